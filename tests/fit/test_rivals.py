@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
-from labreport.fit.rivals import rivals
-from labreport.models import choose
-from labreport.models.solve import solve
-from labreport.settings import Settings
+from fit.made_up import analyze, series
 
 X = np.arange(1.0, 13)
 NOISE = np.random.default_rng(0).normal(size=12)
-LINE = choose(Settings())
+
+
+def rivals(*every, **settings):
+    result = analyze(*every, **settings)
+    return result.rivals, result.verdict
 
 
 def ssr(x, y, degree, weights=None):
@@ -16,7 +17,7 @@ def ssr(x, y, degree, weights=None):
 
 def test_figures_match_plain_fits():
     y = 3 + 2 * X + NOISE
-    table, verdict = rivals(LINE, [(X, y, None)])
+    table, verdict = rivals(series(X, y))
     ssrs = [ssr(X, y, 1), ssr(X, y, 0), np.linalg.lstsq(X[:, None], y)[1][0], ssr(X, y, 2)]
     assert [row.model for row in table] == ["line", "flat line", "proportional", "quadratic"]
     assert [row.chosen for row in table] == [True, False, False, False]
@@ -30,19 +31,19 @@ def test_figures_match_plain_fits():
 
 def test_station_residuals_lie_along_time():
     t = X / 1.5 + 0.1 * NOISE
-    assert rivals(LINE, [(t, X, None)], noisy="x")[0][0].mse == pytest.approx(ssr(X, t, 1) / 12)
+    assert rivals(series(t, X), noisy="x")[0][0].mse == pytest.approx(ssr(X, t, 1) / 12)
 
 
 def test_each_series_has_its_own_weighted_fit():
     y, sigma = X + NOISE, X / 10
-    table, _ = rivals(LINE, [(X + 1.7e9, y, sigma), (X[:7], -3 * y[:7], sigma[:7])])
+    table, _ = rivals(series(X + 1.7e9, y, y_error=sigma), series(X[:7], -3 * y[:7], y_error=sigma[:7]))
     expected = ssr(X, y, 2, 1 / sigma) + ssr(X[:7], -3 * y[:7], 2, 1 / sigma[:7])
     assert table[-1].mse == pytest.approx(expected / 19)
 
 
 def test_two_different_x_leave_the_quadratic_no_better():
     x = np.repeat([0.1, 0.7], 6)
-    table, _ = rivals(LINE, [(x, x + NOISE, None)])
+    table, _ = rivals(series(x, x + NOISE))
     assert table[-1].mse == pytest.approx(table[0].mse)
 
 
@@ -56,12 +57,12 @@ def test_two_different_x_leave_the_quadratic_no_better():
     ],
 )
 def test_verdicts(x, y, words):
-    assert words in rivals(LINE, [(x, y, None)])[1]
+    assert words in rivals(series(x, y))[1]
 
 
 def test_missing_baseline_is_suggested():
-    model, y = choose(Settings(model="exponential", fixed={"baseline": 0})), np.exp(-X / 2) + 1 + NOISE / 100
-    table, verdict = rivals(model, [(X, y, None)], [solve(model, X, y)])
+    y = np.exp(-X / 2) + 1 + NOISE / 100
+    table, verdict = rivals(series(X, y), model="exponential", fixed={"baseline": 0})
     assert [row.model for row in table] == [
         "exponential without baseline",
         "flat line",
@@ -72,7 +73,6 @@ def test_missing_baseline_is_suggested():
 
 
 def test_curve_through_station_timings_has_its_mse_along_time():
-    model, t = choose(Settings(model="proportional")), X / 1.5 + 0.1 * NOISE
-    solution = solve(model, t, X)
-    table, _ = rivals(model, [(t, X, None)], [solution], noisy="x")
-    assert table[0].mse == pytest.approx(np.mean((t - X / solution.values[0]) ** 2))
+    t = X / 1.5 + 0.1 * NOISE
+    table, _ = rivals(series(t, X), model="proportional", noisy="x")
+    assert table[0].mse == pytest.approx(np.linalg.lstsq(X[:, None], t)[1][0] / 12)

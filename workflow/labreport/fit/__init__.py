@@ -18,7 +18,8 @@ from labreport.fit.rivals import rivals
 from labreport.fit.selection import computable
 from labreport.fit.series import FittedSeries, fit_all, screen_all, series_result, sums_of_squares
 from labreport.fit.trace import trace
-from labreport.result import Finding, Rival
+from labreport.fit.verdicts import on_conditions, on_rivals
+from labreport.result import Finding
 from labreport.settings import Settings
 
 OUT_OF_RANGE = Finding(
@@ -39,19 +40,6 @@ def _fitted(plan: Plan) -> tuple[Plan, list[FittedSeries]]:
         if any(after.solved and not before.solved for before, after in zip(fitted, refitted, strict=True)):
             plan, fitted = other, refitted
     return plan, screen_all(plan, fitted)
-
-
-def _rivals(plan: Plan, fitted: list[FittedSeries]) -> tuple[tuple[Rival, ...], str]:
-    fits = [one.solved.fit for one in fitted if one.solved]
-    if plan.straight:
-        order = -1 if plan.inverted else 1
-        pairs = [((fit.points.u, fit.points.v)[::order], fit.sigma if fit.stated else None) for fit in fits]
-        return rivals(plan.model, [(x, y, sigma) for (x, y), sigma in pairs], noisy=plan.noisy)
-    solutions = [fit.solution for fit in fits if fit.solution]
-    # Where x is noisy, a solution holds the points as seen from the curve, with errors carried over to y.
-    return rivals(
-        plan.model, [(each.x, each.y, 1 / each.weight) for each in solutions], solutions, noisy=plan.noisy
-    )
 
 
 def _r_squared(fitted: list[FittedSeries]) -> float | None:
@@ -78,7 +66,7 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
     asked = plan_for(dataset, settings)
     plan, fitted = _fitted(asked)
     results = [series_result(plan, one) for one in fitted]
-    combined = combine(plan, fitted, results)
+    combined = combine(plan, fitted)
     checks, found = run_checks(Case(plan, fitted, combined))
     findings = sorted((*dataset.findings, *found), key=lambda finding: not finding.matters)
     headline = combined.headline
@@ -86,7 +74,7 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         headline = replace(headline, quantity=headline.quantity.replace("velocity", "mean velocity", 1))
     predictions = predict.predictions(plan, fitted)
     reach = predict.reach(plan, predictions)
-    others, verdict = _rivals(plan, fitted)
+    others, verdict = rivals(plan.model, [one.solved.fit for one in fitted if one.solved], plan.noisy)
     analysis = Analysis(
         dataset=dataset.name,
         sha256=dataset.sha256,
@@ -107,10 +95,10 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         textbook_note=textbook_note(plan, fitted, results),
         expected=expected_of(plan),
         rivals=others,
-        verdict=verdict,
+        verdict=on_rivals(others, verdict),
         predictions=predictions,
-        comparisons=combined.comparisons,
-        comparison_note=combined.note,
+        comparisons=combined.compared.rows,
+        comparison_note=on_conditions(combined.compared),
         data=dataset,
         traces=tuple(trace(plan, one, reach) for one in fitted),
     )

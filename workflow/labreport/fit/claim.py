@@ -9,9 +9,11 @@ import numpy as np
 
 from labreport import rounding, units
 from labreport.dataset import Dataset
+from labreport.fit.estimate import sample_mean
+from labreport.fit.line import textbook, weighted_slope
 from labreport.result import Claim, Result
 
-Points = tuple[np.ndarray, np.ndarray]
+Columns = tuple[np.ndarray, np.ndarray]  # x and y
 STRAIGHT = ("line", "proportional")
 NUMBER = re.compile(r"\d*[.,]?\d+(?:[.,]\d+)*")
 # A ± within this factor of a right one is the same statement: from ten points, it is itself known to 25%.
@@ -49,7 +51,7 @@ class Method(NamedTuple):
 
 
 def _slope(x: np.ndarray, y: np.ndarray) -> float:
-    return (x - x.mean()) @ (y - y.mean()) / ((x - x.mean()) @ (x - x.mean()))
+    return weighted_slope(x, y)[0]
 
 
 def _mean_ratio(x: np.ndarray, y: np.ndarray) -> float:
@@ -182,7 +184,7 @@ def _shown(method: Method, answer: Answer) -> str:
     return rounding.measurement(method.value * (scale or 1), (method.error or 0) * (scale or 1), unit)
 
 
-def _groupings(dataset: Dataset) -> list[list[Points]]:
+def _groupings(dataset: Dataset) -> list[list[Columns]]:
     """How a student may take several series: averaging their slopes, pooled, or averaged point by point."""
     each = [(series.x, series.y) for series in dataset.series if len(series.x) > 1]
     if len(each) < 2:
@@ -194,14 +196,11 @@ def _groupings(dataset: Dataset) -> list[list[Points]]:
     return groupings
 
 
-def _textbook(name: str, group: list[Points], unit: str) -> Method:
-    slopes = [_slope(x, y) for x, y in group]
-    if len(group) > 1:
-        return Method(name, float(np.mean(slopes)), np.std(slopes, ddof=1) / np.sqrt(len(slopes)), unit)
-    x, y = group[0]
-    residual = y - y.mean() - slopes[0] * (x - x.mean())
-    error = np.sqrt(residual @ residual / (len(x) - 2) / (len(x) * x.var())) if len(x) > 2 else None
-    return Method(name, slopes[0], error, unit)
+def _textbook(name: str, group: list[Columns], unit: str) -> Method:
+    books = [textbook(x, y) for x, y in group]
+    slopes = [np.nan if book.slope is None else book.slope for book in books]
+    value, error = sample_mean(slopes)[:2] if books[1:] else (slopes[0], books[0].slope_se)
+    return Method(name, value, error, unit)
 
 
 def _methods(dataset: Dataset, result: Result) -> Iterator[Method]:

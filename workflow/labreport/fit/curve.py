@@ -1,18 +1,16 @@
 """Every model but the free straight line: the solver's solution as a Fit."""
 
-import math
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
 from labreport.dataset import Dataset
-from labreport.fit.estimate import Estimate, finite
-from labreport.fit.fitted import Estimates, Fit, Noise, Points, round_off
+from labreport.fit.fitted import Fit, Points, round_off
 from labreport.models import Model
-from labreport.models.estimates import estimates as report
-from labreport.models.problems import no_convergence
+from labreport.models.estimates import estimates
+from labreport.models.problem import Problem
 from labreport.models.solve import Solution, solve
-from labreport.result import Finding, Headline
 
 
 def _adjusted(
@@ -39,62 +37,41 @@ def _adjusted(
         model = solution.model
         if not solution.problems:
             model = replace(model, start={model.names[i]: float(solution.values[i]) for i in model.free})
-        solution = solve(model, foot, y - slope * (x - foot), sigma)
-        if not solution.usable:
+        moved = solve(model, foot, y - slope * (x - foot), sigma)
+        if isinstance(moved, Problem):
             return None
+        solution = moved
     return None
 
 
-def as_estimate(headline: Headline, dof: float) -> Estimate:
-    if headline.value is None or not headline.uncertainty:
-        return Estimate(math.nan if headline.value is None else headline.value)
-    low = -math.inf if headline.ci_low is None else headline.ci_low
-    high = math.inf if headline.ci_high is None else headline.ci_high
-    return Estimate(headline.value, headline.uncertainty, dof, low, high)
-
-
-def fit_curve(points: Points, model: Model, dataset: Dataset, noisy: str) -> Fit | Finding:
-    """The fit of y on x, or the finding that says why there is none."""
+def fit_curve(points: Points, model: Model, dataset: Dataset, noisy: str) -> Fit | Problem:
+    """The fit of y on x, or why there is none."""
     n = len(points.u)
     solution = solve(model, points.u, points.v, points.v_error)
-    if not solution.usable:
-        return solution.problems[0] if solution.problems else no_convergence()
+    if isinstance(solution, Problem):
+        return solution
     if noisy == "x" or points.u_error is not None:
         x_error = np.ones(n) if points.u_error is None else points.u_error
         moved = _adjusted(
             solution, points, x_error, np.zeros(n) if points.v_error is None else points.v_error
         )
         if moved is None:
-            message = "The fit did not settle once the errors in x were allowed for. Try it without x_error."
-            return Finding(code="no-convergence", title="The fit did not settle", message=message)
+            return Problem("no-convergence-in-x")
         solution = moved
-    sigma, residual = 1 / solution.weight, solution.residuals
+    sigma, residual = 1 / solution.weight, solution.residual
     slope = solution.slope(solution.x)
     miss = -residual * sigma / slope if noisy == "x" else points.v - solution.curve(points.u)
     headline = model.quantities[model.headline_index]
-
-    def estimates(noise: Noise, confidence: float, profile: bool) -> Estimates:
-        covariance = solution.root @ noise.covariance @ solution.root.T
-        scales = np.sqrt(covariance.diagonal() / (solution.root**2).sum(axis=1))
-        uneven = noise.spread is not None
-        found = report(
-            solution, confidence, scales, noise.dof, dataset.x.unit, dataset.y.unit, profile, uneven
-        )
-        matrix = tuple(tuple(map(finite, row)) for row in covariance.tolist())
-        estimate = as_estimate(found.headline, noise.dof)
-        return Estimates(estimate, found.parameters, found.derived, matrix, found.profiled, found.problems)
-
     return Fit(
         points=points,
         curve=lambda x: (solution.curve(x), solution.sensitivity(x)),
-        estimates=estimates,
+        estimates=partial(estimates, solution, (dataset.x.unit, dataset.y.unit)),
         sigma=sigma,
         stated=points.u_error is not None or points.v_error is not None,
         residual=residual,
         miss=miss,
         level=(points.u if noisy == "x" else points.v) - miss,
         basis=solution.basis,
-        leverage=solution.leverage,
         pull=solution.root[model.names.index(headline.source or headline.name)],
         # An iterative search stops a little short of the last digit.
         round_off=round_off(points, np.nan_to_num(slope, posinf=0, neginf=0), sigma)

@@ -11,8 +11,9 @@ import numpy as np
 from msgspec import Struct
 
 from labreport.fit.estimate import Estimate
+from labreport.models.problem import Problem
 from labreport.models.solve import Solution
-from labreport.result import Finding, Parameter
+from labreport.result import Parameter
 
 
 class Points(Struct, frozen=True, eq=False):
@@ -49,13 +50,13 @@ class Noise(Struct, frozen=True, kw_only=True, eq=False):
         return self.spread is not None or self.correlation > 0
 
 
-class Estimates(Struct, frozen=True, eq=False):
+class Estimates(Struct, frozen=True, kw_only=True, eq=False):
     headline: Estimate  # in the dataset's units
     parameters: tuple[Parameter, ...]
     derived: tuple[Parameter, ...] = ()
-    covariance: tuple[tuple[float | None, ...], ...] = ()
+    covariance: np.ndarray  # of the parameters
     profiled: tuple[str, ...] = ()  # the parameters whose interval is the profile interval
-    problems: tuple[Finding, ...] = ()
+    problems: tuple[Problem, ...] = ()
 
 
 class Fit(Struct, frozen=True, kw_only=True, eq=False):
@@ -64,16 +65,13 @@ class Fit(Struct, frozen=True, kw_only=True, eq=False):
     points: Points
     # v at any u, and its gradient with respect to the components along `basis`, one row for each u.
     curve: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-    estimates: Callable[
-        [Noise, float, bool], Estimates
-    ]  # at a confidence level, with profile intervals or not
+    estimates: Callable[[Noise, float, bool], Estimates]  # at a confidence, with profile intervals or not
     sigma: np.ndarray  # each point's error along v: as stated, or else only relative to the others
     stated: bool
     residual: np.ndarray  # (v − curve) / sigma
     miss: np.ndarray  # the residual along the noisy variable, in its unit
     level: np.ndarray  # the fitted value of the noisy variable
     basis: np.ndarray  # orthonormal columns that span the weighted Jacobian
-    leverage: np.ndarray
     pull: np.ndarray  # the headline's gradient with respect to the components along `basis`
     round_off: float  # residuals smaller than this are the computer's, not the experiment's
     solution: Solution | None = None  # the solver's own record, for every model but the free line
@@ -81,6 +79,10 @@ class Fit(Struct, frozen=True, kw_only=True, eq=False):
     @property
     def dof(self) -> int:
         return self.basis.shape[0] - self.basis.shape[1]
+
+    @property
+    def leverage(self) -> np.ndarray:
+        return np.einsum("ij,ij->i", self.basis, self.basis)
 
     @property
     def ssr(self) -> float:

@@ -6,9 +6,10 @@ from statistics import fmean
 from labreport import rounding
 from labreport.fit.combine import Combined, conditions
 from labreport.fit.estimate import mean_of, symmetric
-from labreport.fit.plan import Plan, listed
+from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
 from labreport.result import SeriesResult
+from labreport.wording import listed
 
 
 def formula(plan: Plan) -> str:

@@ -13,8 +13,10 @@ from labreport.fit.estimate import Estimate, finite
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.line import fit_line
 from labreport.models import Model, Quantity
-from labreport.result import Finding, Headline
+from labreport.models.problem import Problem
+from labreport.result import Headline
 from labreport.settings import Settings
+from labreport.wording import listed
 
 
 class Plan(Struct, frozen=True, kw_only=True, eq=False):
@@ -52,25 +54,10 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
     def level(self) -> str:
         return f"{rounding.number(100 * self.settings.confidence, 6)}%"
 
-    def fit(self, points: Points) -> Fit | Finding:
+    def fit(self, points: Points) -> Fit | Problem:
         if not self.straight:
             return fit_curve(points, self.model, self.dataset, self.noisy)
-        return fit_line(points, self.dataset, self.inverted) or self._no_line(points)
-
-    def _no_line(self, points: Points) -> Finding:
-        n, axis = len(points.u), self.axes[0]
-        if n < 2:
-            message = f"A line needs at least two points, and the fit has {'only one' if n else 'none'}."
-            return Finding(code="too-few-points", title="Too few points for a line", message=message)
-        if points.u[0] < points.u[-1]:
-            message = "The fit did not settle. Check the stated errors, or try it without them."
-            return Finding(code="no-convergence", title="The fit did not settle", message=message)
-        return Finding(
-            code="identical-x",
-            title=f"{axis.label} never changes",
-            message=f"All {n:,} points have {reading(axis, points.u[0])}, so no {self.name} can be found. "
-            f"Measure at two or more values of {axis.symbol}, or check that the right column was read.",
-        )
+        return fit_line(points, self.dataset, self.inverted)
 
     def headline(self, estimate: Estimate) -> Headline:
         value, error, _, low, high = map(finite, estimate.times(self.factor))
@@ -108,14 +95,6 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
     def within(self, which: list[int]) -> str:
         """ " in roll 2", or nothing if there is one series."""
         return f" in {self.names_of(which)}" if len(self.dataset.series) > 1 else ""
-
-
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def written(axis: Axis, value: float) -> str:

@@ -4,14 +4,13 @@ Read backwards, an interval is where the band crosses the chosen level (Fieller'
 """
 
 import math
-from collections.abc import Callable
 from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from labreport.fit.combine import conditions
-from labreport.fit.estimate import Estimate, finite, mean_of, symmetric, t_quantile
+from labreport.fit.estimate import Estimate, crossing, fieller, finite, mean_of, symmetric
 from labreport.fit.fitted import errors_at
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
@@ -20,10 +19,9 @@ from labreport.settings import Settings
 
 MOST_CROSSINGS = 4
 OUTWARD = np.geomspace(1e-3, 1e6, 200)  # in spans of the data
-STEPS = np.linspace(0, 1, 33)
 
 
-class Answer(NamedTuple):
+class Predicted(NamedTuple):
     true: Estimate = Estimate()
     new: Estimate = Estimate()  # of one new measurement
     inside: bool = False
@@ -37,25 +35,14 @@ def _requests(settings: Settings) -> list[tuple[Literal["x", "y"], float]]:
     ]
 
 
-def _forward(solved: Solved, at: float, confidence: float) -> list[Answer]:
+def _forward(solved: Solved, at: float, confidence: float) -> list[Predicted]:
     fit, noise = solved.fit, solved.noise
     value, of_curve, of_point = (float(each[0]) for each in errors_at(fit, noise, np.array([at])))
     true, new = (symmetric(value, error, noise.dof, confidence) for error in (of_curve, of_point))
-    return [Answer(true, new, fit.points.u[0] <= at <= fit.points.u[-1])] if math.isfinite(value) else []
+    return [Predicted(true, new, fit.points.u[0] <= at <= fit.points.u[-1])] if math.isfinite(value) else []
 
 
-def _crossing(function: Callable[[np.ndarray], np.ndarray], start: float, end: float) -> float:
-    """Where a function changes sign between two values."""
-    for _ in range(4):
-        grid = start + (end - start) * STEPS
-        values = function(grid)
-        i = max(int((np.sign(values) != np.sign(values[0])).argmax()), 1)
-        start, end = grid[i - 1], grid[i]
-    share = values[i - 1] / (values[i - 1] - values[i])
-    return float(start + (end - start) * (share if 0 <= share <= 1 else 0))
-
-
-def _backward(solved: Solved, level: float, confidence: float) -> list[Answer]:
+def _backward(solved: Solved, level: float, confidence: float) -> list[Predicted]:
     """Each crossing within the data or, with none there, the nearest one outside."""
     fit, noise = solved.fit, solved.noise
     low, high = fit.points.u[0], fit.points.u[-1]
@@ -70,43 +57,42 @@ def _backward(solved: Solved, level: float, confidence: float) -> list[Answer]:
     places = (
         places[distance <= 0][:MOST_CROSSINGS] if (distance <= 0).any() else places[distance.argsort()[:1]]
     )
-    t = t_quantile(confidence, noise.dof)
 
-    def around(root: float, band: int, slope: float) -> Estimate:
-        def outside(u: np.ndarray) -> np.ndarray:
-            found = errors_at(fit, noise, u)
-            return np.abs(found[0] - level) - t * found[band]
+    def around(root: float, which: int, slope: float) -> Estimate:
+        """By the band of the curve (1), or that of a new measurement (2)."""
 
-        error = float(errors_at(fit, noise, np.array([root]))[band][0] / abs(slope))
-        if not 0 < error < math.inf:
-            return Estimate(root)
-        ends = []
-        for side in (-1, 1):
-            walk = root + side * min(error, span) * np.concatenate(([0], OUTWARD * 10))
-            i = int((outside(walk) > 0).argmax())
-            ends.append(_crossing(outside, walk[i - 1], walk[i]) if i else side * math.inf)
-        return Estimate(root, error, noise.dof, *ends)
+        def band(u: float) -> tuple[float, float]:
+            found = errors_at(fit, noise, np.array([u]))
+            return found[0][0] - level, found[which][0]
+
+        return fieller(band, Estimate(root, band(root)[1] / np.abs(slope), noise.dof), confidence, span)
+
+    def root_after(i: int) -> float:
+        def past(step: float) -> float:
+            return (fit.curve(grid[[i]] + step)[0][0] - level) * np.sign(gap[i + 1])
+
+        return min(grid[i] + crossing(past, [grid[i + 1] - grid[i]]), grid[i + 1])
 
     answers = []
     for i in places:
-        root = _crossing(lambda u: fit.curve(u)[0] - level, grid[i], grid[i + 1])
+        root = float(root_after(i))
         near = root + 1e-5 * span * np.array([-1, 1])
         slope = float(np.diff(fit.curve(near)[0])[0] / (near[1] - near[0]))
         # Across a pole the sign changes too, but by a leap.
         if abs(slope) * 1e-7 * span < abs(gap[i + 1] - gap[i]):
             inside = low - 1e-9 * span <= root <= high + 1e-9 * span
-            answers.append(Answer(around(root, 1, slope), around(root, 2, slope), inside))
+            answers.append(Predicted(around(root, 1, slope), around(root, 2, slope), inside))
     return answers
 
 
-def _pooled(answers: list[Answer], confidence: float, subjects: list[str]) -> Answer:
+def _pooled(answers: list[Predicted], confidence: float, subjects: list[str]) -> Predicted:
     """The mean over series. A new measurement is one of a new series, so it scatters as they do too."""
     true, k = mean_of([answer.true for answer in answers], confidence, subjects), len(answers)
     between = float(np.var([answer.true.value for answer in answers], ddof=1))
     within = [answer.new.error**2 - answer.true.error**2 for answer in answers if answer.true.error > 0]
     error = math.sqrt(between + true.error**2 + max(sum(within) / max(len(within), 1), 0))
     new = symmetric(true.value, error, min(true.dof, k - 1), confidence)
-    return Answer(true, new, 2 * sum(answer.inside for answer in answers) > k)
+    return Predicted(true, new, 2 * sum(answer.inside for answer in answers) > k)
 
 
 def predictions(plan: Plan, fitted: list[FittedSeries]) -> tuple[Prediction, ...]:
@@ -125,7 +111,7 @@ def predictions(plan: Plan, fitted: list[FittedSeries]) -> tuple[Prediction, ...
                 subjects = list(compress(subjects, each))
                 answers = [_pooled(list(nth), confidence, subjects) for nth in zip(*reached, strict=False)]
             else:
-                answers = reached[0] if reached else [Answer()] * bool(solved)
+                answers = reached[0] if reached else [Predicted()] * bool(solved)
             found += [
                 Prediction(
                     given=given,

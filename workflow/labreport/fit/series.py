@@ -16,7 +16,8 @@ from labreport.fit.noise import Pattern, agreed, assess
 from labreport.fit.plan import Plan
 from labreport.fit.screen import STRAY, Bend, MixUp, Screen, bend_of, noise_pattern, screen, spike_in
 from labreport.fit.selection import left_out, points_of
-from labreport.result import Finding, Goodness, SeriesResult
+from labreport.models.problem import Problem
+from labreport.result import Goodness, SeriesResult
 
 
 class Solved(NamedTuple):
@@ -32,7 +33,7 @@ class FittedSeries(Struct, frozen=True, kw_only=True, eq=False):
     used: np.ndarray
     points: Points
     solved: Solved | None = None  # what is reported
-    failure: Finding | None = None
+    failure: Problem | None = None
     screen: Screen = Screen()
     # Without the stray points, or with the mix-up undone. One typo should not fail every other check too.
     mended: Solved | None = None
@@ -47,9 +48,9 @@ def _solved(plan: Plan, fit: Fit, bend: Bend, pattern: Pattern) -> Solved:
     return Solved(fit, bend, noise, fit.estimates(noise, plan.settings.confidence, True))
 
 
-def solve(plan: Plan, points: Points) -> Solved | Finding:
+def refit(plan: Plan, points: Points) -> Solved | Problem:
     fit = plan.fit(points)
-    if isinstance(fit, Finding):
+    if isinstance(fit, Problem):
         return fit
     bend = bend_of(fit)
     return _solved(plan, fit, bend, noise_pattern(fit, bend))
@@ -64,7 +65,7 @@ def fit_all(plan: Plan) -> list[FittedSeries]:
         outcome = plan.fit(points)
         if isinstance(outcome, Fit):
             fits[s] = outcome, bend_of(outcome)
-        failure = outcome if isinstance(outcome, Finding) else None
+        failure = outcome if isinstance(outcome, Problem) else None
         fitted.append(FittedSeries(series=series, reasons=reasons, used=used, points=points, failure=failure))
     patterns = agreed([noise_pattern(fit, bend) for fit, bend in fits.values()])
     for (s, (fit, bend)), pattern in zip(fits.items(), patterns, strict=True):
@@ -112,8 +113,8 @@ def _screened(plan: Plan, one: FittedSeries, prior: outliers.Prior) -> FittedSer
         points = one.points.take(np.delete(np.arange(len(one.points.u)), found.strays))
     else:
         return replace(one, screen=found)
-    mended = solve(plan, points)
-    if isinstance(mended, Finding):
+    mended = refit(plan, points)
+    if isinstance(mended, Problem):
         return one
     # A bound holds the result whatever the points do, and their misses are then the bound's doing.
     if _at_bound(mended) and mended.estimates.headline.value == one.headline.value:
@@ -184,7 +185,7 @@ def series_result(plan: Plan, one: FittedSeries) -> SeriesResult:
             )
             for quantities in (plan.model.parameters, plan.model.derived)
         )
-        found = Estimates(Estimate(), parameters, derived)
+        found = Estimates(headline=Estimate(), parameters=parameters, derived=derived, covariance=np.empty(0))
     return SeriesResult(
         name=one.series.name,
         condition=one.series.condition,
@@ -192,7 +193,7 @@ def series_result(plan: Plan, one: FittedSeries) -> SeriesResult:
         headline=plan.headline(found.headline),
         parameters=found.parameters,
         derived=found.derived,
-        covariance=found.covariance,
+        covariance=tuple(tuple(map(finite, row)) for row in found.covariance.tolist()),
         goodness=_goodness(one.solved),
         textbook=textbook(one.series.x[one.used], one.series.y[one.used]),
     )

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from labreport.models.descent import Minimum, Objective, column_norms, descend, minimise
 from labreport.models.formula import linear_parameters
 from labreport.models.model import Model
+from labreport.models.objective import ROUGH, TRACE, Minimum, Objective, column_norms, minimise
 
 SAMPLE = 400  # guesses are screened on at most so many points
 TRIES = 3
 CLOSE = 2  # a guess is followed up if its SSR is within this factor of the best guess's
+SAME = 1e-5  # SSRs that differ by this share are those of one minimum
 TIE = 9  # two fits are about equally good if their SSRs differ by fewer variances than this
 
 
@@ -17,7 +18,7 @@ def search(
 ) -> list[Minimum]:
     """The fit to report, then any others that were found to be about as good.
 
-    A `quick` search, for a rival, follows up one guess and finds the SSR to about six digits.
+    A `quick` search, for a rival, follows up one guess and finds the SSR to about five digits.
     """
     objective, free = Objective(model, x, y, weight), model.free
     given = model.start | model.fixed
@@ -25,7 +26,10 @@ def search(
     if len(linear_parameters(objective.steps, free)) == len(free):
         return [minimise(objective, start, free)]
     if model.guess is None:
-        return [_from_start(objective, start, free)]
+        # A plain descent keeps each parameter in the role that its start gave it. The other reaches farther.
+        plain, other = minimise(objective, start, free, plain=True), minimise(objective, start, free)
+        as_good = plain.ssr <= other.ssr * (1 + SAME) + (TRACE * objective.round_off) ** 2
+        return [minimise(objective, plain.values, free) if as_good else other]
 
     order = np.argsort(x, kind="stable")
     grid = _grid(model, objective, start, objective.x[order], y[order])
@@ -33,12 +37,9 @@ def search(
     screen = Objective(model, x[some], y[some], weight[some]) if len(x) > SAMPLE else objective
     guesses = _promising(screen, grid, free)
     if quick:
-        return [minimise(objective, guesses[0], free, iterations=30, tolerance=1e-3)]
-    rough = [minimise(screen, values, free, iterations=15, tolerance=1e-3) for values in guesses]
-    fine = [
-        minimise(objective, found.values, free, damping=1e-6)
-        for found in _tied(rough, len(screen.x) - len(free))
-    ]
+        return [minimise(objective, guesses[0], free, ROUGH)]
+    rough = [minimise(screen, values, free, ROUGH) for values in guesses]
+    fine = [minimise(objective, found.values, free) for found in _tied(rough, len(screen.x) - len(free))]
     tied = [
         found._replace(values=_conventional(model, objective, found.values))
         for found in _tied(fine, len(x) - len(free))
@@ -53,30 +54,9 @@ def _tied(minima: list[Minimum], dof: int) -> list[Minimum]:
     """The best minimum and those about as good, each once."""
     kept: list[Minimum] = []
     for found in sorted(minima, key=lambda minimum: minimum.ssr):
-        if not kept or kept[-1].ssr * (1 + 1e-5) < found.ssr < kept[0].ssr * (1 + TIE / max(dof, 1)):
+        if not kept or kept[-1].ssr * (1 + SAME) < found.ssr < kept[0].ssr * (1 + TIE / max(dof, 1)):
             kept.append(found)
     return kept
-
-
-def _from_start(objective: Objective, start: np.ndarray, free: tuple[int, ...]) -> Minimum:
-    """Plain descent keeps each parameter in the role that its start gave it; projection reaches farther."""
-    share = objective.evaluations_left / 3
-
-    def run(values: np.ndarray, project: bool) -> Minimum:
-        objective.evaluations_left = share
-        if not project:
-            return descend(objective, values, free, damping=1.0)
-        # Projection takes long steps, which can leap a pole of the formula and never come back.
-        return minimise(objective, values, free, iterations=300, damping=1.0, stride=0.5)
-
-    plain = run(start, project=False)
-    if not plain.converged:
-        plain = run(plain.values, project=True)
-    projected = run(start, project=True)
-    margin = 1e-6 * plain.ssr + 1e4 * objective.round_off**2
-    if plain.converged:
-        return projected if projected.ssr < plain.ssr - margin else plain
-    return projected if projected.ssr <= plain.ssr + margin else plain
 
 
 def _sample(y: np.ndarray) -> np.ndarray:

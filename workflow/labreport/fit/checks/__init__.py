@@ -1,13 +1,13 @@
 """The checks. Each is a function that yields findings and, at most, one row for the table."""
 
-from labreport.fit.checks import choices, curvature, scatter, size, support, suspects
+from labreport.fit.checks import choices, curvature, failures, scatter, size, support, suspects
 from labreport.fit.checks.case import Case
 from labreport.result import Check, Finding
 
 # In the order in which a reader should meet their findings.
 CHECKS = (
     suspects.suspect_points,
-    support.failures,
+    failures.failures,
     size.unit_slip,
     curvature.curvature,
     support.no_scatter,

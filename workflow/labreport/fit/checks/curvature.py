@@ -11,11 +11,12 @@ from labreport.fit.checks.case import Case, Outcomes, row, smallest
 from labreport.fit.curve import fit_curve
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.noise import assess
-from labreport.fit.plan import Plan, reading, sentence, written
+from labreport.fit.plan import Plan, reading, written
 from labreport.fit.screen import BEND, Bend, extra_terms, noise_pattern
 from labreport.fit.series import Solved
 from labreport.models.catalogue import ACCELERATION
 from labreport.result import Finding
+from labreport.wording import sentence
 
 # A bend changes the result if the slope changes by this share over the data, or the missed shape is
 # this share of the curve's height. Precise instruments detect far less.
@@ -36,7 +37,7 @@ def _parabola(plan: Plan, fit: Fit) -> Fit | None:
         points = Points(points.index, points.v, points.u, points.v_error, points.u_error)
         points = points.take(np.argsort(points.u, kind="stable"))
     found = fit_curve(points, ACCELERATION, plan.dataset, plan.noisy)
-    if isinstance(found, Finding):
+    if not isinstance(found, Fit):
         found = fit_curve(replace(points, u_error=None, v_error=None), ACCELERATION, plan.dataset, "y")
     return found if isinstance(found, Fit) else None
 

@@ -4,38 +4,21 @@ import math
 from statistics import fmean, stdev
 
 import numpy as np
-from msgspec.structs import replace
 from scipy import special
 
 from labreport import rounding
 from labreport.fit.checks.case import NOTE, Case, Outcomes, row
-from labreport.fit.combine import aligned, conditions
+from labreport.fit.combine import conditions
+from labreport.fit.compare import aligned
 from labreport.fit.estimate import mean_of, t_probability
-from labreport.fit.plan import place, reading, sentence, written
+from labreport.fit.plan import place, reading, written
 from labreport.fit.screen import BEND
-from labreport.fit.series import solve
+from labreport.fit.series import Solved, refit
 from labreport.result import Finding
+from labreport.wording import sentence
 
 ONE_POINT = 4  # how many times the standard error must grow without a point
 UNLIKE_ROLLS = 0.25  # a spread of velocities, over their mean, that no repeated roll has
-
-
-def failures(case: Case) -> Outcomes:
-    """Fits that could not be made, and the solver's own findings: one of each kind."""
-    kinds: dict[str, dict[int, Finding]] = {}
-    for s, one in enumerate(case.fitted):
-        for finding in one.solved.estimates.problems if one.solved else filter(None, [one.failure]):
-            if not len(one.points.u) and one.reasons and case.combined.headline.value is not None:
-                continue  # a whole series was left out on purpose
-            kinds.setdefault(finding.code, {}).setdefault(s, finding)
-    for found in kinds.values():
-        first = next(iter(found.values()))
-        if len(case.fitted) == 1:
-            yield first
-            continue
-        lost = any(math.isnan(case.fitted[s].headline.value) for s in found)
-        note = " What has no value is left out of the result." * (lost and len(found) < len(case.fitted))
-        yield replace(first, message=f"{sentence(case.plan.names_of(list(found)))}: {first.message}{note}")
 
 
 def no_scatter(case: Case) -> Outcomes:
@@ -99,9 +82,9 @@ def one_point(case: Case) -> Outcomes:
     s = max(resting, key=lambda s: growths[s][0])
     _, i, one = growths[s]
     points, axis = one.fit.points, plan.axes[0]
-    rest = solve(plan, points.take(np.arange(len(points.u)) != i))
+    rest = refit(plan, points.take(np.arange(len(points.u)) != i))
     effect = f"no {plan.name} could be found"
-    if not isinstance(rest, Finding) and math.isfinite(rest.estimates.headline.value):
+    if isinstance(rest, Solved) and math.isfinite(rest.estimates.headline.value):
         effect = (
             f"{plan.symbol} = {plan.amount(rest.estimates.headline)} instead of "
             f"{plan.amount(one.estimates.headline)}"
@@ -177,7 +160,7 @@ def series_differ(case: Case) -> Outcomes:
     plan, tests = case.plan, []
     for members in conditions(case.fitted).values():
         found = [one.estimates.headline for s in members if (one := case.fitted[s].mended)]
-        found = aligned(plan, [estimate for estimate in found if estimate.error > 0])
+        found = aligned(plan.quantity, [estimate for estimate in found if estimate.error > 0])
         if (k := len(found)) < 2:
             continue
         value, error, dof = np.array(found).T[:3]

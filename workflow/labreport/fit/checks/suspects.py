@@ -14,12 +14,13 @@ from labreport.fit.checks.case import Case, Outcomes, row, smallest
 from labreport.fit.checks.causes import cause_of, expected_at
 from labreport.fit.combine import combine
 from labreport.fit.fitted import errors_at
-from labreport.fit.plan import listed, place, reading, sentence, written
+from labreport.fit.plan import place, reading, written
 from labreport.fit.screen import STRAY
 from labreport.fit.selection import matches
 from labreport.fit.series import FittedSeries
 from labreport.result import Finding
 from labreport.settings import Exclusion
+from labreport.wording import listed, sentence
 
 MOST_TOLD, MOST_NAMED, MOST_ENTRIES = 2, 5, 8
 
