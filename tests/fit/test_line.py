@@ -120,12 +120,39 @@ def test_stated_errors_weight_the_fit():
     assert (goodness.chi_squared, goodness.chi_squared_p) == approx((known.ssr, stats.chi2.sf(known.ssr, 8)))
 
 
-@pytest.mark.parametrize(("stated", "title"), [(0.03, "too small"), (5, "too large")])
-def test_the_scatter_overrules_stated_errors(stated, title):
+def test_the_scatter_overrules_stated_errors_that_are_too_small():
     y = STATIONS + noise(10, 0.3)
-    result = analyze(series(STATIONS, y, y_error=np.full(10, stated)))
-    assert result.headline.uncertainty == approx(stats.linregress(STATIONS, y).stderr)
-    assert title in finding(result, "stated-errors").title
+    result, known = analyze(series(STATIONS, y, y_error=np.full(10, 0.03))), stats.linregress(STATIONS, y)
+    assert result.headline.uncertainty == approx(known.stderr)
+    assert result.headline.ci_high == approx(known.slope + stats.t.ppf(0.975, 8) * known.stderr)
+    assert "too small" in finding(result, "stated-errors").title
+
+
+def test_stated_errors_that_look_too_large_are_kept():
+    result = analyze(series(STATIONS, STATIONS + noise(10, 0.3), y_error=np.full(10, 5.0)))
+    assert result.headline.uncertainty == approx(5 / np.sqrt(82.5))  # σ/√Σ(x − x̄)²
+    assert "too large" in finding(result, "stated-errors").title
+    assert result.status == "ok"
+
+
+def test_scatter_that_chi_squared_accepts_widens_the_headline_but_not_the_table():
+    y = STATIONS + noise(10, 0.3)
+    known = stats.linregress(STATIONS, y)
+    result = analyze(series(STATIONS, y, y_error=np.full(10, known.stderr * np.sqrt(82.5) / 1.2)))
+    slope = result.series[0].parameters[1]
+    assert (result.headline.uncertainty, slope.uncertainty) == approx((known.stderr, known.stderr / 1.2))
+    assert result.headline.ci_high == slope.ci_high == approx(known.slope + 1.959964 * known.stderr)
+    assert codes(result) == []
+
+
+@pytest.mark.parametrize("model", ["line", "proportional"])
+@pytest.mark.parametrize("growth", [0, 1, 2])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_uncertainty_never_falls_as_the_stated_error_rises(model, growth, seed):
+    x = np.arange(1.0, 31)
+    y = x + noise(30, 0.2, seed) * (x / 20) ** growth
+    results = [analyze(series(x, y, y_error=np.full(30, e)), model=model) for e in np.geomspace(0.05, 1, 40)]
+    assert np.diff([result.headline.uncertainty for result in results]).min() > -1e-12
 
 
 def test_a_zero_error_is_no_infinite_weight():
@@ -148,9 +175,11 @@ def test_errors_on_both_axes_minimise_chi_squared(settings):
 
 def test_pearson_york(shared):
     x, y, wx, wy = np.loadtxt(shared / "reference/pearson_york.csv", delimiter=",", skiprows=1).T
-    found = analyze(series(x, y, x_error=wx**-0.5, y_error=wy**-0.5)).series[0].parameters
+    result = analyze(series(x, y, x_error=wx**-0.5, y_error=wy**-0.5))
+    found = result.series[0].parameters
     published = [5.479910224, 0.294970735, -0.480533407, 0.057985009]
     assert [n for p in found for n in (p.value, p.uncertainty)] == approx(published, abs=1e-9)
+    assert result.headline.uncertainty == approx(published[-1], abs=1e-9)
 
 
 def test_sleepstudy_matches_the_mixed_model(shared):

@@ -43,11 +43,11 @@ class Noise(Struct, frozen=True, kw_only=True, eq=False):
     correlation_p: float = math.nan
 
     chi_squared_p: float = math.nan
-    contradicted: bool = False  # the scatter overruled the stated errors
+    contradicted: bool = False  # the stated errors are too small, by χ²
 
     @property
     def widened(self) -> bool:
-        return self.spread is not None or self.correlation > 0
+        return self.spread is not None or self.correlation > 0 or self.scale > self.plain_scale
 
 
 class Estimates(Struct, frozen=True, kw_only=True, eq=False):

@@ -47,7 +47,8 @@ def _uncertainty(plan: Plan, one: Solved) -> str:
     if not headline.error > 0:
         return ""
     if math.isinf(noise.dof):
-        source = f"The stated errors give the standard error and the {plan.level} interval"
+        widened = ", widened to match the scatter," * noise.widened
+        source = f"The stated errors{widened} give the standard error and the {plan.level} interval"
     else:
         dof = rounding.number(noise.dof, 2) if noise.dof < 10 else f"{noise.dof:,.0f}"
         degrees = "degree" if dof == "1" else "degrees"

@@ -2,7 +2,8 @@
 
 The estimate is always that of least squares. Its covariance is the textbook one unless a lenient
 test finds unequal scatter or serial correlation, and then it is the exact covariance of that same
-estimate under the pattern found, and never smaller for the headline.
+estimate under the pattern found, and never smaller for the headline. Scatter may widen stated errors,
+and never narrows them.
 """
 
 import math
@@ -21,7 +22,7 @@ LENIENT = 0.15
 LENIENT_SPREAD = 0.1
 STRICT = 0.01
 LONG = 50  # a shorter series shows less of its correlation, and its test is stricter in proportion
-CONTRADICTED = (0.05, 0.995)  # the probability of a χ² outside which stated errors are overruled
+CONTRADICTED = 0.05  # the probability of χ² below which the scatter overrules stated errors
 # The scatter at the top of the curve over that at the bottom. The first is the textbook's.
 RATIOS = np.array([1, 1 / 30, 1 / 8, 1 / 3, 1 / 1.5, 1.2, 1.5, 2, 3, 5, 10, 25, 100])
 BLOCKS = 50
@@ -184,24 +185,36 @@ def with_bend(fit: Fit, columns: np.ndarray | None) -> tuple[np.ndarray, np.ndar
     return np.column_stack((fit.basis, columns)), fit.residual - columns @ (fit.residual @ columns)
 
 
-def assess(fit: Fit, pattern: Pattern) -> Noise:
+def _under(fit: Fit, pattern: Pattern) -> tuple[float, np.ndarray, float]:
+    """As `widened`, for a fit. A bend is the same every time, so only what it leaves is noise."""
     size = fit.basis.shape[1]
-    plain = math.nan if fit.exact else fit.ssr / fit.dof
-    dof, chi_squared_p, contradicted = float(fit.dof), math.nan, False
-    if fit.stated:
-        chi_squared_p = float(special.chdtrc(fit.dof, fit.ssr)) if fit.dof else math.nan
-        # Readings rounded to about their stated error can fall exactly on the line.
-        contradicted = not fit.exact and not CONTRADICTED[0] < chi_squared_p < CONTRADICTED[1]
-        if not contradicted:
-            plain, dof, pattern = 1.0, math.inf, pattern._replace(spread=None)
-    variance, covariance = plain, plain * np.eye(size)
+    variance, covariance, dof = widened(*with_bend(fit, pattern.bend), pattern)
+    return variance, covariance[:size, :size], dof
+
+
+def _of_headline(fit: Fit, covariance: np.ndarray) -> float:
+    """The variance of one point that would give the headline the same error, were there no pattern."""
+    return fit.pull @ covariance @ fit.pull / (fit.pull @ fit.pull)
+
+
+def assess(fit: Fit, pattern: Pattern) -> Noise:
+    scatter = math.nan if fit.exact else fit.ssr / fit.dof
+    chi_squared_p = float(special.chdtrc(fit.dof, fit.ssr)) if fit.stated and fit.dof else math.nan
+    contradicted = not fit.exact and chi_squared_p < CONTRADICTED
+    accepted = fit.stated and not contradicted
+    plain, least, dof = scatter, scatter, float(fit.dof)
+    if accepted:
+        # With errors on both axes, York's published error is the unscaled one.
+        both = fit.points.u_error is not None and fit.points.v_error is not None
+        plain, least, dof = 1.0, scatter if scatter > 1 and not both else 1.0, math.inf
+        if pattern.spread is not None and (both or not _of_headline(fit, _under(fit, pattern)[1]) > least):
+            pattern = pattern._replace(spread=None)
+    variance, covariance = least, least * np.eye(fit.basis.shape[1])
     if pattern.spread is not None or pattern.correlation:
-        # A bend is the same every time, so only what it leaves is noise.
-        variance, covariance, dof = widened(*with_bend(fit, pattern.bend), pattern)
-        covariance = covariance[:size, :size]
-        if (shortfall := plain * (fit.pull @ fit.pull) / (fit.pull @ covariance @ fit.pull)) > 1:
-            covariance *= shortfall
-        variance = variance if pattern.bend is None else max(variance, plain)
+        variance, covariance, fewer = _under(fit, pattern)
+        covariance *= max(1, least / _of_headline(fit, covariance))
+        dof = dof if accepted and not pattern.correlation else fewer
+        variance = max(variance, least) if accepted or pattern.bend is not None else variance
     return Noise(
         scale=math.sqrt(variance),
         plain_scale=math.sqrt(plain),

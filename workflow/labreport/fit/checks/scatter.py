@@ -16,6 +16,8 @@ from labreport.fit.series import Solved
 from labreport.result import Finding
 
 FEWEST_FOR_NORMALITY = 6  # degrees of freedom
+TOO_GOOD = 0.995  # the probability of χ² above which stated errors look too large
+FAR_TOO_SMALL = 1.2  # the scatter over the stated errors
 WANDERING = 0.9  # a correlation so high that the residuals are a curve of their own
 
 
@@ -77,23 +79,28 @@ def stated_errors(case: Case) -> Outcomes:
         sum(one.fit.dof for one in stated.values()),
     )
     p = float(special.chdtrc(dof, chi_squared)) if dof else math.nan
-    overruled = [s for s, one in stated.items() if one.noise.contradicted]
-    ratio = chi_squared / max(dof, 1)
-    yield row(case, "Stated errors", p, bool(overruled), f"χ²/dof = {rounding.number(ratio, 3)}")
-    if not overruled:
-        return
-    worst = max((stated[s] for s in overruled), key=lambda one: abs(math.log(one.fit.ssr / one.fit.dof)))
-    size = math.sqrt(worst.fit.ssr / worst.fit.dof)
-    least = smallest(one.noise.chi_squared_p for one in stated.values())
-    yield Finding(
+    # Readings rounded to about their stated error can fall exactly on the line.
+    large = [s for s, one in stated.items() if one.noise.chi_squared_p >= TOO_GOOD and not one.fit.exact]
+    small = [s for s, one in stated.items() if one.noise.contradicted]
+    statistic = f"χ²/dof = {rounding.number(chi_squared / max(dof, 1), 3)}"
+    yield row(case, "Stated errors", p, bool(small or large), statistic)
+    if small or large:
+        yield _misjudged(case, small or large, smallest(one.noise.chi_squared_p for one in stated.values()))
+
+
+def _misjudged(case: Case, which: list[int], least_p: float) -> Finding:
+    solved = case.solved
+    worst = max((solved[s] for s in which), key=lambda one: abs(math.log(one.fit.ssr / one.fit.dof)))
+    size, p = math.sqrt(worst.fit.ssr / worst.fit.dof), worst.noise.chi_squared_p
+    follows = "follows the scatter instead" if size > 1 else "still follows the stated errors"
+    return Finding(
         code="stated-errors",
         title=f"The stated errors look too {'small' if size > 1 else 'large'}",
-        message=f"The scatter{case.plan.within(overruled)} is {'up to ' * (len(overruled) > 1 and size > 1)}"
+        message=f"The scatter{case.plan.within(which)} is {'up to ' * (len(which) > 1 and size > 1)}"
         f"{rounding.number(size, 2)} times what the stated errors allow (χ²/dof = "
-        f"{rounding.number(size**2, 3)}, "
-        f"{p_text(min(worst.noise.chi_squared_p, 1 - worst.noise.chi_squared_p))}). The uncertainty follows "
-        "the scatter instead. Think again about how the errors were estimated.",
-        matters=least < NOTE and size > 1.2,
+        f"{rounding.number(size**2, 3)}, {p_text(min(p, 1 - p))}). The uncertainty {follows}. "
+        "Think again about how the errors were estimated.",
+        matters=least_p < NOTE and size > FAR_TOO_SMALL,
     )
 
 
