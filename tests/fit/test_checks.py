@@ -5,11 +5,9 @@ import numpy as np
 import pytest
 import yaml
 from fit.made_up import HOURS, STATIONS, analyze, codes, cortisol, finding, noise, roll, series, times
-from labreport.fit.checks.scatter import anderson_darling
 from labreport.rounding import measurement
 from pytest import approx
 from scipy import signal
-from statsmodels.stats.diagnostic import normal_ad
 
 RISE = (0.4 + 0.25 * HOURS + noise(30, 0.05)).round(3)
 
@@ -164,11 +162,14 @@ def test_unequal_and_non_normal_scatter_are_notes():
     assert (codes(clumped), clumped.status) == (["non-normal"], "ok")
 
 
-@pytest.mark.parametrize("n", [8, 20, 300])
-@pytest.mark.parametrize("power", [1, 1.5, 2])
-def test_anderson_darling_is_that_of_statsmodels(n, power):
-    values = np.abs(noise(n, 1, n) + 2) ** power
-    assert anderson_darling(values) == approx(normal_ad(values), abs=1e-9)
+@pytest.mark.parametrize("n", [100, 6000])
+@pytest.mark.parametrize(
+    ("draw", "words"), [("standard_normal", None), ("random", "fall in clumps"), ("exponential", "lopsided")]
+)
+def test_the_shape_of_the_scatter(n, draw, words):
+    x = np.arange(float(n))
+    result = analyze(series(x, x + getattr(np.random.default_rng(3), draw)(size=n)))
+    assert words in finding(result, "non-normal").message if words else "non-normal" not in codes(result)
 
 
 def test_short_series_are_too_few_to_tell():

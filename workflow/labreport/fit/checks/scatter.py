@@ -16,6 +16,9 @@ from labreport.fit.series import Solved
 from labreport.result import Finding
 
 FEWEST_FOR_NORMALITY = 6  # degrees of freedom
+MOST_FOR_NORMALITY = 5000  # points, beyond which scipy's p-value does not hold
+NEARLY_NORMAL = 0.985  # Shapiro and Wilk's W: a long series shows harmless flaws
+LOPSIDED = 0.8  # skewness
 TOO_GOOD = 0.995  # the probability of χ² above which stated errors look too large
 FAR_TOO_SMALL = 1.2  # the scatter over the stated errors
 WANDERING = 0.9  # a correlation so high that the residuals are a curve of their own
@@ -159,50 +162,38 @@ def unequal_scatter(case: Case) -> Outcomes:
     )
 
 
-def anderson_darling(values: np.ndarray) -> tuple[float, float]:
-    """A² for a normal distribution of unknown mean and spread, and its p-value.
+def _shapiro_wilk(one: Solved) -> tuple[float, float, np.ndarray]:
+    """The p-value, W, and the residuals that were tested."""
+    from scipy.stats import shapiro
 
-    The p-value is the approximation of D'Agostino and Stephens, Goodness-of-Fit Techniques (1986).
-    """
-    n = len(values)
-    z = np.sort(values - values.sum() / n)
-    z /= math.sqrt(z @ z / (n - 1))
-    statistic = -n - float(np.arange(1, 2 * n, 2) @ (special.log_ndtr(z) + special.log_ndtr(-z[::-1]))) / n
-    a = min(statistic * (1 + 0.75 / n + 2.25 / n**2), 13)
-    if a < 0.2:
-        return statistic, 1 - math.exp(-13.436 + 101.14 * a - 223.73 * a * a)
-    if a < 0.34:
-        return statistic, 1 - math.exp(-8.318 + 42.796 * a - 59.938 * a * a)
-    if a < 0.6:
-        return statistic, math.exp(0.9177 - 4.279 * a - 1.38 * a * a)
-    return statistic, math.exp(1.2937 - 5.709 * a + 0.0186 * a * a)
+    spread = one.noise.spread if one.noise.spread_p < STRICT else None
+    values = evened(one.fit.basis, one.fit.residual, spread)[1]
+    values = values / (values.std() or 1.0)
+    # Evenly spaced ranks keep the shape of a series that is too long for the test.
+    step = math.ceil(len(values) / MOST_FOR_NORMALITY)
+    statistic, p = shapiro(np.sort(values)[step // 2 :: step])
+    return float(p), float(statistic), values
 
 
 def normality(case: Case) -> Outcomes:
-    name = "Normal residuals"
-    tests = {}
-    for s, one in case.mended.items():
-        if one.fit.dof >= FEWEST_FOR_NORMALITY and not one.fit.exact:
-            spread = one.noise.spread if one.noise.spread_p < STRICT else None
-            values = evened(one.fit.basis, one.fit.residual, spread)[1]
-            tests[s] = (*anderson_darling(values), values)
-    p = smallest(p for _, p, _ in tests.values())
+    name, mended = "Normal residuals", case.mended
+    tests = {
+        s: _shapiro_wilk(one)
+        for s, one in mended.items()
+        if one.fit.dof >= FEWEST_FOR_NORMALITY and not one.fit.exact and np.ptp(one.fit.residual) > 0
+    }
+    p = smallest(p for p, _, _ in tests.values())
     if not p < NOTE:
         yield row(case, name, p, False)
         return
-    s = min(tests, key=lambda s: tests[s][1])
-    one, (statistic, _, values) = case.mended[s], tests[s]
-    if _coarse(one):
-        yield row(case, name, p, False, "only rounding")
-    elif statistic < len(values) / 250:  # a long series shows harmless flaws
-        yield row(case, name, p, False, "nearly normal")
-    else:
-        yield row(case, name, p, True)
-        if _misshapen(one):
-            return
-        z = (values - values.mean()) / values.std()
+    s = min(tests, key=lambda s: tests[s][0])
+    _, statistic, values = tests[s]
+    excuse = "only rounding" if _coarse(mended[s]) else "nearly normal" * (statistic > NEARLY_NORMAL)
+    yield row(case, name, p, not excuse, excuse)
+    if not excuse and not _misshapen(mended[s]):
+        z = values - values.mean()
         shape = "have long tails" if (z**4).mean() > 3 else "fall in clumps"
-        shape = "are lopsided" if abs((z**3).mean()) > 0.8 else shape
+        shape = "are lopsided" if abs((z**3).mean()) > LOPSIDED else shape
         yield Finding(
             code="non-normal",
             title="The scatter is not bell-shaped",
