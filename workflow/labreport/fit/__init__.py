@@ -11,12 +11,11 @@ from labreport.fit.checks.case import Case
 from labreport.fit.checks.size import expected_of
 from labreport.fit.claim import check_claim
 from labreport.fit.combine import combine
-from labreport.fit.estimate import finite
 from labreport.fit.method import formula, method, textbook_note
-from labreport.fit.plan import Plan, plan_for
+from labreport.fit.plan import plan_for
 from labreport.fit.rivals import rivals
 from labreport.fit.selection import computable
-from labreport.fit.series import FittedSeries, fit_all, screen_all, series_result, sums_of_squares
+from labreport.fit.series import fit_and_screen, r_squared, series_result
 from labreport.fit.trace import trace
 from labreport.fit.verdicts import on_conditions, on_rivals
 from labreport.result import Finding
@@ -28,25 +27,6 @@ OUT_OF_RANGE = Finding(
     message="A column holds a number beyond 10⁵⁰, or none above 10⁻⁵⁰, which is too extreme to fit. "
     "Look for a mistyped exponent, or give the numbers in other units.",
 )
-
-
-def _fitted(plan: Plan) -> tuple[Plan, list[FittedSeries]]:
-    """The fits, and the plan that they followed."""
-    fitted = fit_all(plan)
-    if plan.noisy == "x" and not plan.straight and any(one.failure for one in fitted):
-        # A curve that turns or lies flat gives no x for some y, so its residuals can only be along y.
-        other = replace(plan, noisy="y")
-        refitted = fit_all(other)
-        if any(after.solved and not before.solved for before, after in zip(fitted, refitted, strict=True)):
-            plan, fitted = other, refitted
-    return plan, screen_all(plan, fitted)
-
-
-def _r_squared(fitted: list[FittedSeries]) -> float | None:
-    """The share of the variation within series that the fits explain."""
-    sums = [sums_of_squares(one.solved.fit) for one in fitted if one.solved]
-    total = sum(total for _, total in sums)
-    return finite(1 - sum(left for left, _ in sums) / total) if total else None
 
 
 @np.errstate(all="ignore")  # what cannot be computed is NaN here, and None in the result
@@ -64,7 +44,7 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
             data=dataset,
         )
     asked = plan_for(dataset, settings)
-    plan, fitted = _fitted(asked)
+    plan, fitted = fit_and_screen(asked)
     results = [series_result(plan, one) for one in fitted]
     combined = combine(plan, fitted)
     checks, found = run_checks(Case(plan, fitted, combined))
@@ -74,7 +54,8 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         headline = replace(headline, quantity=headline.quantity.replace("velocity", "mean velocity", 1))
     predictions = predict.predictions(plan, fitted)
     reach = predict.reach(plan, predictions)
-    others, verdict = rivals(plan.model, [one.solved.fit for one in fitted if one.solved], plan.noisy)
+    fits = [one.solved.fit for one in fitted if one.solved]
+    others, verdict = rivals(plan.model, fits, plan.noisy)
     analysis = Analysis(
         dataset=dataset.name,
         sha256=dataset.sha256,
@@ -86,7 +67,7 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         noisy=plan.noisy,
         confidence=settings.confidence,
         n=sum(result.n for result in results),
-        r_squared=results[0].goodness.r_squared if len(results) == 1 else _r_squared(fitted),
+        r_squared=r_squared(fits),
         headline=headline,
         series=tuple(results),
         findings=tuple(findings),

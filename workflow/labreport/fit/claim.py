@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ STRAIGHT = ("line", "proportional")
 NUMBER = re.compile(r"\d*[.,]?\d+(?:[.,]\d+)*")
 # A ± within this factor of a right one is the same statement: from ten points, it is itself known to 25%.
 LEEWAY = 1.5
+MOST_SERIES = 5  # among more, one would match almost any answer by chance
 OTHER_UNITS = ("m", "cm", "mm", "ft", "in", "s", "ms", "min", "h", "µmol/l", "nmol/l", "µg/dl", "ng/ml")
 
 
@@ -223,9 +225,13 @@ def _methods(dataset: Dataset, result: Result) -> Iterator[Method]:
         if suspects and len(dataset.series) == 1:
             x, y = (np.delete(values, suspects) for values in (dataset.series[0].x, dataset.series[0].y))
             yield _textbook("the textbook fit without the flagged points", [(x, y)], unit)
-    # Among many series, one would match almost any answer by chance.
-    for series in result.series if len(result.series) <= 5 else ():
-        of = f" of {series.name} alone" if several else ""
+    if len(result.series) <= MOST_SERIES:
+        yield from _of_each_series(result, unit)
+
+
+def _of_each_series(result: Result, unit: str) -> Iterator[Method]:
+    for series in result.series:
+        of = f" of {series.name} alone" if result.series[1:] else ""
         own = series.headline
         if own.value is not None:
             yield Method(f"the fit{of}", own.value, own.uncertainty, own.unit)
@@ -242,28 +248,36 @@ def _explain(answer: Answer, methods: list[Method], dataset: Dataset, result: Re
     for method in methods[:2]:
         if answer.value.is_rounded(method.value):
             return "unit", f"Your number is right, but its unit is {method.unit}, not {answer.unit}."
-    # A single digit would match some slip by chance.
-    if answer.value.digits > 1 and result.model in STRAIGHT:
-        if slips := [slip for slip in SLIPS if _reproduces(slip, answer, dataset)]:
-            causes = ", or by ".join(slip.cause for slip in slips[:2])
-            sentences = f"You would get your number by {causes}. {slips[0].advice}"
-            return slips[0].code, sentences.format(x=dataset.x.symbol, y=dataset.y.symbol)
-        for unit in _other_units(dataset):
-            for method in methods[:2]:
-                scale = units.factor(method.unit, unit)
-                if scale and answer.value.is_rounded(method.value * scale):
-                    return "unit", f"Your number is right in {unit}, so check the unit."
-    for method in methods[:2]:
-        exact = method.value * (_scale(method.unit, answer) or np.nan)
-        if answer.value.digits > 1 and answer.value.is_rounded(exact, steps=1):
-            return "rounding", "Only the last digit is off. Keep every digit until the end, then round."
-        for power in (-6, -3, -2, -1, 1, 2, 3, 6):
-            if answer.value.digits > 1 and answer.value.is_rounded(exact * 10.0**power):
-                size = f"{10 ** abs(power):,} times too {'large' if power > 0 else 'small'}"
-                return "unit", f"Your digits are right, but the number is {size}, so check the unit."
+    if answer.value.digits > 1:  # a single digit would match some slip by chance
+        of_slope = _slope_slip(answer, methods[:2], dataset) if result.model in STRAIGHT else None
+        if found := of_slope or _digit_slip(answer, methods[:2]):
+            return found
     if _scale(methods[0].unit, answer) is None:
         return "", f"Its unit, {answer.unit}, cannot be converted to {methods[0].unit}."
     return "", "None of the usual slips gives your number, so check your working."
+
+
+def _slope_slip(answer: Answer, methods: list[Method], dataset: Dataset) -> tuple[str, str] | None:
+    if slips := [slip for slip in SLIPS if _reproduces(slip, answer, dataset)]:
+        causes = ", or by ".join(slip.cause for slip in slips[:2])
+        sentences = f"You would get your number by {causes}. {slips[0].advice}"
+        return slips[0].code, sentences.format(x=dataset.x.symbol, y=dataset.y.symbol)
+    for unit, method in product(_other_units(dataset), methods):
+        if (scale := units.factor(method.unit, unit)) and answer.value.is_rounded(method.value * scale):
+            return "unit", f"Your number is right in {unit}, so check the unit."
+    return None
+
+
+def _digit_slip(answer: Answer, methods: list[Method]) -> tuple[str, str] | None:
+    for method in methods:
+        exact = method.value * (_scale(method.unit, answer) or np.nan)
+        if answer.value.is_rounded(exact, steps=1):
+            return "rounding", "Only the last digit is off. Keep every digit until the end, then round."
+        for power in (-6, -3, -2, -1, 1, 2, 3, 6):
+            if answer.value.is_rounded(exact * 10.0**power):
+                size = f"{10 ** abs(power):,} times too {'large' if power > 0 else 'small'}"
+                return "unit", f"Your digits are right, but the number is {size}, so check the unit."
+    return None
 
 
 def _reproduces(slip: Slip, answer: Answer, dataset: Dataset) -> bool:
@@ -290,23 +304,27 @@ def _remarks(answer: Answer, method: Method, methods: list[Method], result: Resu
     scale = _scale(method.unit, answer)
     if not scale or not method.error or not np.isfinite(method.error):
         return remarks
-    value, stated, error = answer.value, answer.error, method.error * scale
+    stated, error = answer.error, method.error * scale
     if stated is None:
         remarks.append("It has no ±: say how well you know it.")
     elif not _is_fair(stated, answer, [method, *methods[:2]], result):
         size = "too large" if stated.value > error else "too small"
         right = rounding.with_unit(rounding.matched(error, error), answer.unit or method.unit)
         remarks.append(f"Your ± is {size}: the standard error is {right}.")
+    return remarks + _on_digits(answer.value, stated, error)
+
+
+def _on_digits(value: Figure, stated: Figure | None, error: float) -> list[str]:
     if stated and stated.digits > 2:
-        remarks.append("It has too many digits: round the ± to one or two, and the value to the same place.")
-    elif stated and stated.value and stated.place != value.place:
+        return ["It has too many digits: round the ± to one or two, and the value to the same place."]
+    if stated and stated.value and stated.place != value.place:
         amount = "many" if value.place < stated.place else "few"
-        remarks.append(f"The value has too {amount} digits for its ±: end both at the same decimal place.")
-    elif not stated and value.place < rounding.exponent(error, 2) - 1:
-        remarks.append(f"It has too many digits: the data support {rounding.matched(value.value, error)}.")
-    elif not stated and value.place > rounding.exponent(error, 1) + 1:
-        remarks.append("It has too few digits: your data fix it more closely than that.")
-    return remarks
+        return [f"The value has too {amount} digits for its ±: end both at the same decimal place."]
+    if not stated and value.place < rounding.exponent(error, 2) - 1:
+        return [f"It has too many digits: the data support {rounding.matched(value.value, error)}."]
+    if not stated and value.place > rounding.exponent(error, 1) + 1:
+        return ["It has too few digits: your data fix it more closely than that."]
+    return []
 
 
 def _is_fair(stated: Figure, answer: Answer, methods: list[Method], result: Result) -> bool:

@@ -6,8 +6,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtri
 
 from labreport.fit.estimate import (
     Estimate,
@@ -23,6 +22,7 @@ from labreport.models import Model, Quantity
 from labreport.result import Comparison
 
 MAX_CONDITIONS = 12
+TINY = 1e-9  # a p-value too small for scipy's integral, at which Bonferroni's bound is as good
 WELCH, PAIRED, FITS, LONE = "Welch t-test", "paired t-test", "t-test of the two fits", "pooled t-test"
 
 Subjects = dict[str | int, list[Estimate]]  # each subject's runs under one condition
@@ -141,21 +141,25 @@ def _judged(
         return Estimate(value), math.nan
     p = t_probability(value / error, dof)
     if conditions > 2:
-        single, joint = _correction(conditions)
-        p = min(p * math.exp(np.interp(math.log(max(p, 1e-300)), single, joint - single)), 1.0)
-        confidence = 1 - math.exp(np.interp(math.log(1 - confidence), joint, single))
+        p, confidence = _joint_p(p, conditions), _each_confidence(confidence, conditions)
     return symmetric(value, error, dof, confidence), p
 
 
-@cache
-def _correction(conditions: int) -> tuple[np.ndarray, np.ndarray]:
-    """Logs of one pair's p-value, and of the chance that any pair has one so small.
+def _joint_p(p: float, conditions: int) -> float:
+    """The chance that any pair has a p-value so small.
 
     This is Tukey's correction, from the range of normal values, applied to each pair's own p-value. With
     few subjects it holds its level where the studentized range does not, since the pairs share no variance.
     """
-    ranges, lowest = np.linspace(10, 0, 401), np.arange(-12, 6, 0.2)[:, None]
-    above = ndtr(-lowest)
-    beyond = above ** (conditions - 1) - (above - ndtr(-lowest - ranges)) ** (conditions - 1)
-    joint = (np.exp(-(lowest**2) / 2) * beyond).sum(axis=0)
-    return np.log(2 * ndtr(-ranges / math.sqrt(2))), np.log(joint / joint[-1])
+    from scipy.stats import studentized_range
+
+    if p < TINY:
+        return p * math.comb(conditions, 2)
+    return float(studentized_range.sf(-math.sqrt(2) * ndtri(p / 2), conditions, math.inf))
+
+
+@cache
+def _each_confidence(confidence: float, conditions: int) -> float:
+    from scipy.stats import studentized_range
+
+    return math.erf(studentized_range.ppf(confidence, conditions, math.inf) / 2)

@@ -8,7 +8,7 @@ from labreport.fit.combine import Combined, conditions
 from labreport.fit.estimate import mean_of, symmetric
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
-from labreport.result import SeriesResult
+from labreport.result import SeriesResult, Textbook
 from labreport.wording import listed
 
 
@@ -98,19 +98,21 @@ def textbook_note(plan: Plan, fitted: list[FittedSeries], results: list[SeriesRe
     books = [(result.textbook, result.n) for result in results if result.textbook.slope is not None]
     if plan.model.name != "line" or not solved or not books:
         return ""
-    x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
     if not plan.straight:
         return "The textbook line takes no notice of the fixed or bounded values, so it can differ."
     if any(one.fit.stated for one in solved):
         return (
             "The textbook line counts all points alike. The result above weights them by their stated errors."
         )
-    if not plan.inverted:
-        return ""
+    return _flattening(plan, books, len(conditions(fitted)) == 1) if plan.inverted else ""
+
+
+def _flattening(plan: Plan, books: list[tuple[Textbook, int]], one_condition: bool) -> str:
+    x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
     shortfall = 100 * (1 - fmean(book.r_squared or 0.0 for book, _ in books))
     size = "less than 0.01%" if shortfall < 0.01 else f"{rounding.number(shortfall, 2)}%"
     value = ""
-    if len(conditions(fitted)) == 1:
+    if one_condition:
         level = plan.settings.confidence
         slopes = [symmetric(book.slope or 0.0, book.slope_se or 0.0, n - 2, level) for book, n in books]
         value = f", {plan.amount(mean_of(slopes, level))}{' on average' * (len(books) > 1)},"

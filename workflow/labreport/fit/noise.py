@@ -197,6 +197,15 @@ def _of_headline(fit: Fit, covariance: np.ndarray) -> float:
     return fit.pull @ covariance @ fit.pull / (fit.pull @ fit.pull)
 
 
+def _accepted(fit: Fit, scatter: float, pattern: Pattern) -> tuple[float, Pattern]:
+    """The least variance of one point whose stated error χ² accepts, and the pattern that may widen it."""
+    if fit.points.u_error is not None and fit.points.v_error is not None:
+        return 1.0, pattern._replace(spread=None)  # York's published error is the unscaled one
+    least = float(np.fmax(scatter, 1))
+    widens = pattern.spread is not None and _of_headline(fit, _under(fit, pattern)[1]) > least
+    return least, pattern if widens else pattern._replace(spread=None)
+
+
 def assess(fit: Fit, pattern: Pattern) -> Noise:
     scatter = math.nan if fit.exact else fit.ssr / fit.dof
     chi_squared_p = float(special.chdtrc(fit.dof, fit.ssr)) if fit.stated and fit.dof else math.nan
@@ -204,11 +213,7 @@ def assess(fit: Fit, pattern: Pattern) -> Noise:
     accepted = fit.stated and not contradicted
     plain, least, dof = scatter, scatter, float(fit.dof)
     if accepted:
-        # With errors on both axes, York's published error is the unscaled one.
-        both = fit.points.u_error is not None and fit.points.v_error is not None
-        plain, least, dof = 1.0, scatter if scatter > 1 and not both else 1.0, math.inf
-        if pattern.spread is not None and (both or not _of_headline(fit, _under(fit, pattern)[1]) > least):
-            pattern = pattern._replace(spread=None)
+        (least, pattern), plain, dof = _accepted(fit, scatter, pattern), 1.0, math.inf
     variance, covariance = least, least * np.eye(fit.basis.shape[1])
     if pattern.spread is not None or pattern.correlation:
         variance, covariance, fewer = _under(fit, pattern)

@@ -10,6 +10,7 @@ from labreport.fit.estimate import t_probability
 from labreport.fit.fitted import Fit
 
 MOST = 30
+STILL_FAR = 0.05  # the p-value at which a point stays out once the other outliers are gone
 LOOK_AHEAD = 3  # deletions tried past the last significant one, since outliers mask each other
 
 
@@ -34,6 +35,11 @@ class Rest(NamedTuple):
         keep = np.ones(len(self.residual), bool)
         keep[list(self.out)] = False
         return keep
+
+    def chance(self, i: int, floor: float, prior: Prior) -> float:
+        """The Bonferroni p-value of a point that is out."""
+        square = self.residual[i] ** 2 / (1 + self.leverage[i])
+        return probability(square, self.ssr, self.dof, floor, prior) * len(self.residual)
 
 
 def priors(fits: list[Fit | None]) -> list[Prior]:
@@ -166,6 +172,5 @@ def search(
     if found < 2:
         return tuple(removed[:found]), smallest
     rest = without(basis, first_residual, tuple(removed[:found]))
-    squares = rest.residual**2 / (1 + rest.leverage)
-    far = [i for i in rest.out[:-1] if probability(squares[i], rest.ssr, rest.dof, floor, prior) * n < 0.05]
+    far = [i for i in rest.out[:-1] if rest.chance(i, floor, prior) < STILL_FAR]
     return (*far, rest.out[-1]), smallest

@@ -4,7 +4,7 @@ Read backwards, an interval is where the band crosses the chosen level (Fieller'
 """
 
 import math
-from itertools import compress
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -25,6 +25,9 @@ class Predicted(NamedTuple):
     true: Estimate = Estimate()
     new: Estimate = Estimate()  # of one new measurement
     inside: bool = False
+
+
+Reader = Callable[[Solved, float, float], list[Predicted]]
 
 
 def _requests(settings: Settings) -> list[tuple[Literal["x", "y"], float]]:
@@ -95,23 +98,27 @@ def _pooled(answers: list[Predicted], confidence: float, subjects: list[str]) ->
     return Predicted(true, new, 2 * sum(answer.inside for answer in answers) > k)
 
 
+def _of_condition(
+    name: str, fitted: list[FittedSeries], read: Reader, at: float, confidence: float
+) -> tuple[str, list[Predicted]]:
+    each = [(read(one.solved, at, confidence), one.series.subject) for one in fitted if one.solved]
+    reached = [answers for answers, _ in each if answers]
+    if not reached:
+        return name, [Predicted()] * bool(each)
+    if len(reached) < len(each):
+        name = f"{name} {len(reached)} of {len(each)} that get there".strip()
+    if len(reached) == 1:
+        return name, reached[0]
+    subjects = [subject for answers, subject in each if answers]
+    return name, [_pooled(list(nth), confidence, subjects) for nth in zip(*reached, strict=False)]
+
+
 def predictions(plan: Plan, fitted: list[FittedSeries]) -> tuple[Prediction, ...]:
     confidence, found = plan.settings.confidence, []
     for given, at in _requests(plan.settings):
         read = _forward if (given == "x") != plan.inverted else _backward
         for condition, members in conditions(fitted).items():
-            solved = [one for s in members if (one := fitted[s].solved)]
-            each = [read(one, at, confidence) for one in solved]
-            reached = [answers for answers in each if answers]
-            name = condition
-            if 0 < len(reached) < len(each):
-                name = f"{condition} {len(reached)} of {len(each)} that get there".strip()
-            if len(reached) > 1:
-                subjects = [fitted[s].series.subject for s in members if fitted[s].solved]
-                subjects = list(compress(subjects, each))
-                answers = [_pooled(list(nth), confidence, subjects) for nth in zip(*reached, strict=False)]
-            else:
-                answers = reached[0] if reached else [Predicted()] * bool(solved)
+            name, answers = _of_condition(condition, [fitted[s] for s in members], read, at, confidence)
             found += [
                 Prediction(
                     given=given,

@@ -74,32 +74,39 @@ def rivals(model: Model, fits: list[Fit], noisy: str) -> tuple[tuple[Rival, ...]
     """The table, with the chosen model first, and what it shows. Each series gets its own parameters."""
     if not fits:
         return (), None
-    series, longest = [_fitted_to(fit) for fit in fits], max(len(fit.sigma) for fit in fits)
-    x, y, weight = np.concatenate(series, axis=1)
-    flat = np.concatenate([_residual(RIVALS["constant"], *points) for points in series])
-    total, floor = float(flat @ flat), ROUND_OFF * float(y**2 @ weight**2)
+    field = _field(model, longest := max(len(fit.sigma) for fit in fits))
+    series = [_fitted_to(fit) for fit in fits]
+    residuals = [np.concatenate([_residual(each, *one) for one in series]) for _, each in field[1:]]
+    own = [fit.residual if fit.solution else _residual(model, *_fitted_to(fit)) for fit in fits]
+    entries = _entries(field, [np.concatenate(own), *residuals], fits, noisy)
+    if not entries or not entries[0].row.chosen:
+        return (), None
+    verdict = _exact(entries[0], entries[1:], longest) or _by_aicc(entries[0], entries[1:])
+    return tuple(entry.row for entry in entries), verdict
+
+
+def _entries(
+    field: list[tuple[str, Model]], residuals: list[np.ndarray], fits: list[Fit], noisy: str
+) -> list[Entry]:
+    """Of those models that have a value at every point."""
+    _, y, weight = np.concatenate([_fitted_to(fit) for fit in fits], axis=1)
+    ssrs, floor = [float(each @ each) for each in residuals], ROUND_OFF * float(y**2 @ weight**2)
+    total = sum(float(np.sum(_residual(RIVALS["constant"], *_fitted_to(fit)) ** 2)) for fit in fits)
     if noisy == "x" and fits[0].solution:
         weight *= np.concatenate([fit.solution.slope(fit.solution.x) for fit in fits if fit.solution])
-    entries: list[Entry] = []
-    for name, each in _field(model, longest):
-        if each is model and fits[0].solution:
-            residual = np.concatenate([fit.residual for fit in fits])
-        else:
-            residual = flat if name == FLAT else np.concatenate([_residual(each, *one) for one in series])
-        if math.isfinite((ssr := float(residual @ residual)) + total):
-            row = Rival(
-                model=name,
-                parameters=len(each.free),
-                mse=float(np.mean((residual / weight) ** 2)),
-                r_squared=1 - ssr / total if total > floor else None,
-                aicc=_aicc(ssr * (ssr > floor), len(x), len(each.free) * len(fits)),
-                chosen=not entries,
-            )
-            entries.append(Entry(row, each, ssr * (ssr > floor)))
-        elif not entries:
-            return (), None
-    own, *others = entries
-    return tuple(entry.row for entry in entries), _exact(own, others, longest) or _by_aicc(own, others)
+    entries = []
+    for (name, model), residual, ssr in zip(field, residuals, ssrs, strict=True):
+        row = Rival(
+            model=name,
+            parameters=len(model.free),
+            mse=float(np.mean((residual / weight) ** 2)),
+            r_squared=1 - ssr / total if total > floor else None,
+            aicc=_aicc(ssr * (ssr > floor), len(y), len(model.free) * len(fits)),
+            chosen=residual is residuals[0],
+        )
+        if math.isfinite(ssr + total):
+            entries.append(Entry(row, model, ssr * (ssr > floor)))
+    return entries
 
 
 def _exact(own: Entry, others: list[Entry], longest: int) -> Verdict | None:

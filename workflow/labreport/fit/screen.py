@@ -20,6 +20,7 @@ from labreport.fit.outliers import Prior, Rest, without
 STRAY = 0.01
 BEND = 0.012
 MIX_UP = 0.005
+PRICE = 12  # what a term or a point set aside must save, in deviance
 SIMPLE = 0.7  # the part of BEND that is spent on a simple bend
 
 
@@ -100,7 +101,7 @@ def noise_pattern(fit: Fit, bend: Bend) -> Pattern:
 def _stands_out(fit: Fit, basis: np.ndarray, rest: Rest, alpha: float, floor: float) -> tuple[int, ...]:
     """Those strays that neither unequal scatter, nor a smooth wander of the residuals, explains."""
     keep, residual = rest.keep, rest.residual
-    out, n = list(rest.out), len(keep)
+    out = list(rest.out)
     if not rest.ssr > rest.dof * floor**2:
         return rest.out
     own = np.linalg.qr(basis[keep])[0]
@@ -109,9 +110,7 @@ def _stands_out(fit: Fit, basis: np.ndarray, rest: Rest, alpha: float, floor: fl
         order = np.argsort(fit.level[keep])
         local = np.interp(fit.level, fit.level[keep][order], spread[order])
         weighted = without(basis / local[:, None], residual / local, rest.out)
-        squares = weighted.residual**2 / (1 + weighted.leverage)
-        chances = [outliers.probability(squares[i], weighted.ssr, rest.dof, 0, Prior()) * n for i in out]
-        out = [i for i, p in zip(out, chances, strict=True) if p < alpha or local[i] < 1]
+        out = [i for i in out if weighted.chance(i, 0, Prior()) < alpha or local[i] < 1]
     if correlation_of(own, residual[keep])[1] < 0.001:
         # A spike leaves its neighbours behind. The crest of a wave takes them along.
         def is_spike(i: int) -> bool:
@@ -168,34 +167,44 @@ def _bends_without(fit: Fit, basis: np.ndarray, out: tuple[int, ...]) -> bool:
     )
 
 
+def _strays_about(
+    fit: Fit, columns: np.ndarray | None, alpha: float, prior: Prior
+) -> tuple[Rest | None, float]:
+    """The fit, with these further columns, without its strays if it has any; and their p-value."""
+    basis, residual = with_bend(fit, columns)
+    found, p = outliers.search(fit, basis, residual, alpha, fit.round_off, prior)
+    if found:  # the rounding is worked out only when it could matter
+        floor = outliers.rounding_error(fit)
+        found, p = outliers.search(fit, basis, residual, alpha, floor, prior)
+        found = found and _stands_out(fit, basis, without(basis, residual, found), alpha, floor)
+    return (without(basis, residual, found) if found else None), p
+
+
+def _bend_wins(fit: Fit, basis: np.ndarray, rest: Rest | None, out: tuple[int, ...], ssr: float) -> bool:
+    """Whether a bend, with the strays `out` and this SSR, is a better account than the strays of `rest`."""
+    if not (out or rest) or not _bends_without(fit, basis, out):
+        return False
+    if not rest:
+        return True
+    # Each term and each point set aside must earn its place, as in an information criterion.
+    spared = len(rest.out) - len(out)
+    saved = spared - (basis.shape[1] - fit.basis.shape[1])
+    return ssr < rest.ssr * math.exp(PRICE * saved / rest.dof) or (
+        spared >= 0 and _bends_without(fit, basis, rest.out)
+    )
+
+
 def screen(fit: Fit, bend: Bend, prior: Prior, series: int, stations: bool) -> Screen:
     if fit.exact or fit.dof < 2:
         return Screen()
-    alpha = STRAY / series
-
-    def strays_about(basis: np.ndarray, residual: np.ndarray) -> tuple[Rest | None, float]:
-        found, p = outliers.search(fit, basis, residual, alpha, fit.round_off, prior)
-        if found:  # the rounding is worked out only when it could matter
-            floor = outliers.rounding_error(fit)
-            found, p = outliers.search(fit, basis, residual, alpha, floor, prior)
-            found = found and _stands_out(fit, basis, without(basis, residual, found), alpha, floor)
-        return (without(basis, residual, found) if found else None), p
-
-    rest, p = strays_about(fit.basis, fit.residual)
-    bent_ssr = math.inf
-    if bend.columns is not None and (count := bend.columns.shape[1]) <= fit.dof - 2:
+    alpha, bent_ssr = STRAY / series, math.inf
+    rest, p = _strays_about(fit, None, alpha, prior)
+    if bend.columns is not None and bend.columns.shape[1] <= fit.dof - 2:
         basis, left = with_bend(fit, bend.columns)
-        bent, bent_p = strays_about(basis, left)
+        bent, bent_p = _strays_about(fit, bend.columns, alpha, prior)
         out, bent_ssr = (bent.out, bent.ssr) if bent else ((), float(left @ left))
-        if (bent or rest) and _bends_without(fit, basis, out):
-            # Each term and each point set aside must earn its place, as in an information criterion.
-            saved = len(rest.out) - len(out) - count if rest else 0
-            if (
-                not rest
-                or bent_ssr < rest.ssr * math.exp(12 * saved / rest.dof)
-                or (saved >= -count and _bends_without(fit, basis, rest.out))
-            ):
-                rest, p = bent, bent_p
+        if _bend_wins(fit, basis, rest, out, bent_ssr):
+            rest, p = bent, bent_p
     mix_up, ssr = _mix_up(fit, MIX_UP / series, stations)
     # A mix-up is one explanation, so it may leave more scatter than several separate strays would.
     if mix_up and (ssr < min(3 * bent_ssr, rest.ssr * len(rest.out) ** 2) if rest else ssr < bent_ssr):

@@ -126,12 +126,20 @@ def _at_bound(solved: Solved) -> bool:
     return any(problem.code == "at-bound" for problem in solved.estimates.problems)
 
 
-def screen_all(plan: Plan, fitted: list[FittedSeries]) -> list[FittedSeries]:
+def fit_and_screen(plan: Plan) -> tuple[Plan, list[FittedSeries]]:
+    """The fits, and the plan that they followed."""
+    fitted = fit_all(plan)
+    if plan.noisy == "x" and not plan.straight and any(one.failure for one in fitted):
+        # A curve that turns or lies flat gives no x for some y, so its residuals can only be along y.
+        other = replace(plan, noisy="y")
+        refitted = fit_all(other)
+        if any(after.solved and not before.solved for before, after in zip(fitted, refitted, strict=True)):
+            plan, fitted = other, refitted
     priors = outliers.priors([one.solved.fit if one.solved else None for one in fitted])
-    return [_screened(plan, one, prior) for one, prior in zip(fitted, priors, strict=True)]
+    return plan, [_screened(plan, one, prior) for one, prior in zip(fitted, priors, strict=True)]
 
 
-def sums_of_squares(fit: Fit) -> tuple[float, float]:
+def _sums_of_squares(fit: Fit) -> tuple[float, float]:
     """Of the noisy variable about the fit and about its mean, weighted by any stated errors."""
     measured = fit.level + fit.miss
     weight = fit.sigma**-2.0 if fit.stated else np.ones(len(measured))
@@ -140,17 +148,22 @@ def sums_of_squares(fit: Fit) -> tuple[float, float]:
     return float(weight @ fit.miss**2), float(weight @ about_mean**2)
 
 
+def r_squared(fits: list[Fit]) -> float | None:
+    """The share of the variation within series that the fits explain."""
+    left, total = np.reshape([_sums_of_squares(fit) for fit in fits], (-1, 2)).sum(axis=0)
+    return finite(1 - left / total)
+
+
 def _goodness(solved: Solved | None) -> Goodness:
     if solved is None:
         return Goodness(dof=0, ssr=None, mse=None, r_squared=None)
     fit = solved.fit
     ssr = 0.0 if fit.exact else float(fit.miss @ fit.miss)
-    left, total = sums_of_squares(fit)
     return Goodness(
         dof=fit.dof,
         ssr=finite(ssr),
         mse=finite(ssr / len(fit.miss)),
-        r_squared=finite(1 - left / total if total else math.nan),
+        r_squared=r_squared([fit]),
         chi_squared=finite(fit.ssr) if fit.stated else None,
         chi_squared_p=finite(solved.noise.chi_squared_p),
     )

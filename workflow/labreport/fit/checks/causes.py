@@ -14,10 +14,20 @@ from labreport.fit.series import FittedSeries, Solved
 
 MISSING_CODES = (-99, -999, -9999, 999, 9999)
 FAR_FETCHED = 4.0  # the doubt of a slip so flexible that it must fit closely
+# For each slip: the words that complete "... would explain it", and the reason in an `exclude` entry.
+SLIPS = {
+    "decimal": ("A slipped decimal point ({})", "slipped decimal point"),
+    "sign": ("A wrong sign ({})", "wrong sign"),
+    "digits": ("Two swapped digits ({})", "swapped digits"),
+    "swap": ("A swap with {}", "swapped rows"),
+    "skip": ("A skipped station (if this is really {})", "skipped station"),
+    "missing": ("A code for a missing value", "code for a missing value"),
+}
 
 
 class Cause(NamedTuple):
-    words: str  # completes "... would explain it"
+    slip: str  # a key of SLIPS
+    detail: str  # the repaired reading, or the other cell
     axis: str  # of the cell at fault: "u" or "v"
     u: float  # the point as it would be
     v: float
@@ -26,15 +36,15 @@ class Cause(NamedTuple):
 
 def _retyped(value: float) -> Iterator[tuple[str, float, float]]:
     for power in (1, -1, 2, -2, 3, -3):
-        yield "A slipped decimal point", float(f"{value * 10.0**power:.12g}"), (abs(power) - 1) / 2
-    yield "A wrong sign", -value, 2.0
+        yield "decimal", float(f"{value * 10.0**power:.12g}"), (abs(power) - 1) / 2
+    yield "sign", -value, 2.0
     text = f"{value:.8g}"
     if "e" not in text:
         text += "0" if "." in text else ".0"  # a spreadsheet drops the zero that ends 4.30
         digits = [i for i, character in enumerate(text) if character.isdigit()]
         for i, j in pairwise(digits):
             swapped = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
-            yield "Two swapped digits", float(swapped), FAR_FETCHED
+            yield "digits", float(swapped), FAR_FETCHED
 
 
 def _unevenness(u: np.ndarray) -> float:
@@ -45,22 +55,20 @@ def _unevenness(u: np.ndarray) -> float:
 def _candidates(plan: Plan, one: FittedSeries, mended: Solved, i: int) -> Iterator[Cause]:
     points, (u_axis, v_axis) = one.points, plan.axes
     u, v = float(points.u[i]), float(points.v[i])
-    for words, value, doubt in _retyped(v):
-        yield Cause(f"{words} ({written(v_axis, value)})", "v", u, value, doubt)
+    for slip, value, doubt in _retyped(v):
+        yield Cause(slip, written(v_axis, value), "v", u, value, doubt)
     # On a line through the origin, ten times v looks just like a tenth of u. But u was set in even steps.
     others, uneven = np.delete(points.u, i), _unevenness(points.u)
-    for words, value, doubt in _retyped(u):
+    for slip, value, doubt in _retyped(u):
         if _unevenness(np.append(others, value)) < uneven - 1e-9:
-            yield Cause(f"{words} ({written(u_axis, value)})", "u", value, v, doubt - 2)
+            yield Cause(slip, written(u_axis, value), "u", value, v, doubt - 2)
     for j in one.screen.strays:
         if j != i and abs(points.v[j] - mended.fit.curve(points.u[[i]])[0][0]) < abs(points.v[j] - v) / 3:
             other = place(one.series, "x" if plan.inverted else "y", points.index[j])
-            yield Cause(f"A swap with {other}", "swap", float(points.u[j]), v, -1.0)
+            yield Cause("swap", other, "swap", float(points.u[j]), v, -1.0)
     if plan.inverted and plan.experiment.name == "station-timing" and i in (0, len(points.u) - 1):
         station = u + (1 if i else -1) * float(np.median(np.diff(points.u)))
-        yield Cause(
-            f"A skipped station (if this is really {written(u_axis, station)})", "v", station, v, FAR_FETCHED
-        )
+        yield Cause("skip", written(u_axis, station), "v", station, v, FAR_FETCHED)
 
 
 def expected_at(plan: Plan, mended: Solved, u: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
@@ -82,7 +90,7 @@ def expected_at(plan: Plan, mended: Solved, u: np.ndarray) -> tuple[np.ndarray, 
 def cause_of(plan: Plan, one: FittedSeries, mended: Solved, i: int) -> Cause | None:
     """The likeliest slip whose repair brings the point among the others."""
     if one.points.v[i] in MISSING_CODES:
-        return Cause("A code for a missing value", "v", float(one.points.u[i]), np.nan, 0.0)
+        return Cause("missing", "", "v", float(one.points.u[i]), np.nan, 0.0)
     causes = list(_candidates(plan, one, mended, i))
     u = np.array([one.points.u[i], *(cause.u for cause in causes)])
     v = np.array([one.points.v[i], *(cause.v for cause in causes)])

@@ -14,6 +14,7 @@ from labreport.result import Finding, Headline
 
 DISAGREES = 0.99  # outside this interval a difference matters; outside the report's own it is noted
 UNIT_STEPS = (10, 60, 100, 1000, 3600, 1e6)
+NEAR_A_STEP = 1.25
 
 
 class Plausible(NamedTuple):
@@ -113,6 +114,16 @@ def _reach(found: Estimate, target: float, error: float, level: float, confidenc
     return math.hypot(own, error * special.ndtri((1 + level) / 2))
 
 
+def _advice(value: float, target: float, matters: bool) -> str:
+    ratio = abs(value / target) if target and value else 1.0
+    for step in UNIT_STEPS:
+        if 1 / NEAR_A_STEP < max(ratio, 1 / ratio) / step < NEAR_A_STEP:
+            return f"That is a factor of about {step:,.0f}, so check the units."
+    return (
+        "Look for an error common to all the points." if matters else "Chance alone does that now and then."
+    )
+
+
 def agreement(case: Case) -> Outcomes:
     plan, expected = case.plan, expected_of(case.plan)
     if plan.settings.expected is None:
@@ -138,18 +149,11 @@ def agreement(case: Case) -> Outcomes:
     if not flagged:
         return
     matters = gap > _reach(found, target, error, DISAGREES, confidence)
-    ratio = abs(found.value / target) if target and found.value else 1.0
-    step = next((step for step in UNIT_STEPS if 0.8 < max(ratio, 1 / ratio) / step < 1.25), None)
-    advice = (
-        "Look for an error common to all the points." if matters else "Chance alone does that now and then."
-    )
-    if step:
-        advice = f"That is a factor of about {step:,.0f}, so check the units."
     yield Finding(
         code="expected-mismatch",
         title="The result differs from the expected value",
         message=f"The result, {plan.amount(case.combined.estimate)}, is {rounding.number(distance, 2)} "
         f"standard errors {'above' if found.value > target else 'below'} the expected "
-        f"{rounding.measurement(expected.value, error, plan.unit)}. {advice}",
+        f"{rounding.measurement(expected.value, error, plan.unit)}. {_advice(found.value, target, matters)}",
         matters=matters,
     )

@@ -100,16 +100,12 @@ def one_point(case: Case) -> Outcomes:
     )
 
 
-def trend(case: Case) -> Outcomes:
-    plan, (value, error, dof, low, high) = case.plan, case.combined.estimate
-    if plan.name != plan.experiment.quantity or plan.shape != "line" or case.combined.is_difference:
-        return
-    flagged = low <= 0 <= high
-    yield row(case, "Trend", t_probability(value / error, dof) if error > 0 else math.nan, flagged)
+def _includes_zero(case: Case) -> Outcomes:
+    plan, (value, error, _, low, high) = case.plan, case.combined.estimate
     x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
     each = [one.estimates.headline for one in case.mended.values()]
     mended = mean_of(each, plan.settings.confidence)
-    if flagged and any(one.solved is not one.mended for one in case.fitted) and mended.low * mended.high > 0:
+    if any(one.solved is not one.mended for one in case.fitted) and mended.low * mended.high > 0:
         return  # the suspect point hides the trend, and its finding says so
     if math.isinf(high - low):
         if plan.inverted:
@@ -120,7 +116,7 @@ def trend(case: Case) -> Outcomes:
                 f"{plan.level} interval is unbounded: the {plan.name} could be very large, in either "
                 f"direction, and the ± understates the doubt. Measure over a wider range of {y}.",
             )
-    elif flagged and len(each) > 1 and all(one.low * value > 0 and one.high * value > 0 for one in each):
+    elif len(each) > 1 and all(one.low * value > 0 and one.high * value > 0 for one in each):
         nouns = rounding.count(len(each), plan.experiment.series)
         yield Finding(
             code="few-series",
@@ -130,9 +126,8 @@ def trend(case: Case) -> Outcomes:
             "it.",
             matters=False,
         )
-    elif flagged and any(one.bend.p * len(each) < BEND for one in case.mended.values()):
-        return  # a rise and a fall cancel, which the curvature finding says
-    elif flagged:
+    # A rise and a fall cancel, which the curvature finding says.
+    elif not any(one.bend.p * len(each) < BEND for one in case.mended.values()):
         span = rounding.interval(low * plan.factor, high * plan.factor, error * plan.factor, plan.unit)
         yield Finding(
             code="no-trend",
@@ -142,15 +137,25 @@ def trend(case: Case) -> Outcomes:
             # Zero is a fair answer for a rate, but a roll that goes nowhere has gone wrong.
             matters=plan.moving,
         )
+
+
+def trend(case: Case) -> Outcomes:
+    plan, (value, error, dof, low, high) = case.plan, case.combined.estimate
+    if plan.name != plan.experiment.quantity or plan.shape != "line" or case.combined.is_difference:
+        return
+    yield row(case, "Trend", t_probability(value / error, dof) if error > 0 else math.nan, low <= 0 <= high)
+    if low <= 0 <= high:
+        yield from _includes_zero(case)
     elif plan.inverted and math.isnan(value) and any(not one.fit.exact for one in case.solved.values()):
+        x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
         message = f"On average {x} does not change with {y}, so no {plan.name} can be found."
         yield Finding(code="no-trend", title="No trend can be detected", message=message)
-    elif plan.moving and value < 0:
+    elif plan.moving and value < 0 and not math.isinf(high - low):
         yield Finding(
             code="backwards",
             title="The motion is backwards",
             message=f"The position falls as time passes, so the velocity is negative. The speed is "
-            f"{plan.amount(case.combined.estimate._replace(value=-value))}.",
+            f"{plan.amount(case.combined.estimate.times(-1))}.",
             matters=False,
         )
 

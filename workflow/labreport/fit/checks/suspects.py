@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from labreport import rounding
 from labreport.dataset import cell_name
 from labreport.fit.checks.case import Case, Outcomes, row, smallest
-from labreport.fit.checks.causes import cause_of, expected_at
+from labreport.fit.checks.causes import SLIPS, cause_of, expected_at
 from labreport.fit.combine import combine
 from labreport.fit.fitted import errors_at
 from labreport.fit.plan import place, reading, written
@@ -36,7 +36,7 @@ class Account(NamedTuple):
     where: str
     value: str
     text: str
-    reason: str
+    slip: str  # empty if none explains it
     entry: str
 
 
@@ -94,11 +94,12 @@ def _account(case: Case, suspect: Suspect) -> Account:
     else:
         passes = rounding.matched(expected, error)
         text = f"{named} is far from {others}, which passes {rounding.with_unit(passes, v_axis.unit)}."
-    text += f" {cause.words} would explain it." if cause else " Compare it with your notes."
-    reason = "far from the other points"
-    if cause:
-        reason = "swapped rows" if cause.axis == "swap" else cause.words.split(" (")[0].split(" ", 1)[1]
-    return Account(where, value, text, reason, _entry(case, suspect.s, i, reason))
+    if cause is None:
+        entry = _entry(case, suspect.s, i, "far from the other points")
+        return Account(where, value, f"{text} Compare it with your notes.", "", entry)
+    words, reason = SLIPS[cause.slip]
+    text += f" {words.format(cause.detail)} would explain it."
+    return Account(where, value, text, cause.slip, _entry(case, suspect.s, i, reason))
 
 
 def _effect(case: Case, which: set[int], words: str) -> str:
@@ -165,7 +166,7 @@ def _strays(case: Case, suspects: list[Suspect]) -> Finding:
         text = " ".join(account.text for account in accounts)
     else:
         named = [
-            f"{a.value} in {a.where}" + f" ({a.reason}?)" * (not a.reason.startswith("far"))
+            f"{a.value} in {a.where}" + (f" ({SLIPS[a.slip][1]}?)" if a.slip else "")
             for a in accounts[:MOST_NAMED]
         ]
         title = f"Check {count} points"
@@ -173,7 +174,7 @@ def _strays(case: Case, suspects: list[Suspect]) -> Finding:
             f": {listed(named)}." if count <= MOST_NAMED else f". The farthest are {listed(named)}."
         )
     words = "Without this point" if count == 1 else "Without these points"
-    slipped = any("decimal" in account.reason for account in accounts)
+    slipped = any(account.slip == "decimal" for account in accounts)
     return Finding(
         code="suspect-point",
         title=title,
