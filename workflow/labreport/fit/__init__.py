@@ -11,10 +11,10 @@ from labreport.fit.checks.case import Case
 from labreport.fit.checks.size import expected_of
 from labreport.fit.claim import check_claim
 from labreport.fit.combine import combine
+from labreport.fit.exclusions import computable
 from labreport.fit.method import formula, method, textbook_note
 from labreport.fit.plan import plan_for
 from labreport.fit.rivals import rivals
-from labreport.fit.selection import computable
 from labreport.fit.series import fit_and_screen, r_squared, series_result
 from labreport.fit.trace import trace
 from labreport.fit.verdicts import on_conditions, on_rivals

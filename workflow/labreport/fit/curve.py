@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from labreport.dataset import Dataset
 from labreport.fit.fitted import Fit, Points, round_off
+from labreport.fit.problem import Problem
+from labreport.fit.solver.estimates import estimates
+from labreport.fit.solver.solve import Solution, solve
 from labreport.models import Model
-from labreport.models.estimates import estimates
-from labreport.models.problem import Problem
-from labreport.models.solve import Solution, solve
 
 
 def _adjusted(

@@ -11,8 +11,8 @@ import numpy as np
 from msgspec import Struct
 
 from labreport.fit.estimate import Estimate
-from labreport.models.problem import Problem
-from labreport.models.solve import Solution
+from labreport.fit.problem import Problem
+from labreport.fit.solver.solve import Solution
 from labreport.result import Parameter
 
 

@@ -8,7 +8,7 @@ from labreport import units
 from labreport.dataset import Dataset
 from labreport.fit.estimate import Estimate, as_parameter, fieller, finite, symmetric, t_probability
 from labreport.fit.fitted import Estimates, Fit, Noise, Points, round_off
-from labreport.models.problem import Problem
+from labreport.fit.problem import Problem
 from labreport.result import Textbook
 
 

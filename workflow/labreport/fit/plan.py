@@ -12,8 +12,8 @@ from labreport.fit.curve import fit_curve
 from labreport.fit.estimate import Estimate, finite
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.line import fit_line
+from labreport.fit.problem import Problem
 from labreport.models import Model, Quantity
-from labreport.models.problem import Problem
 from labreport.result import Headline
 from labreport.settings import Settings
 from labreport.wording import listed

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from labreport.fit.fitted import Fit
+from labreport.fit.solver.search import search
 from labreport.models import Model
 from labreport.models.catalogue import RIVALS
 from labreport.models.evaluate import evaluate
-from labreport.models.search import search
 from labreport.result import Rival
 
 FLAT = "flat line"

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from labreport.dataset import Series
 from labreport.fit import outliers
 from labreport.fit.estimate import Estimate, as_parameter, finite
+from labreport.fit.exclusions import left_out, points_of
 from labreport.fit.fitted import Estimates, Fit, Noise, Points
 from labreport.fit.line import textbook
 from labreport.fit.noise import Pattern, agreed, assess
 from labreport.fit.plan import Plan
+from labreport.fit.problem import Problem
 from labreport.fit.screen import STRAY, Bend, MixUp, Screen, bend_of, noise_pattern, screen, spike_in
-from labreport.fit.selection import left_out, points_of
-from labreport.models.problem import Problem
 from labreport.result import Goodness, SeriesResult
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from labreport import rounding
 from labreport.fit.checks.case import Case, Outcomes
 from labreport.fit.plan import Plan, reading
-from labreport.models.problem import Problem
+from labreport.fit.problem import Problem
 from labreport.result import Finding
 from labreport.wording import listed, sentence
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from labreport.fit.solver.objective import ROUGH, TRACE, Minimum, Objective, column_norms, minimise
 from labreport.models.formula import linear_parameters
 from labreport.models.model import Model
-from labreport.models.objective import ROUGH, TRACE, Minimum, Objective, column_norms, minimise
 
 SAMPLE = 400  # guesses are screened on at most so many points
 TRIES = 3

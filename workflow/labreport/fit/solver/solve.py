@@ -8,12 +8,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from labreport.fit.problem import Problem
+from labreport.fit.solver.objective import TRACE, Minimum, Objective, column_norms, decompose
+from labreport.fit.solver.search import search
 from labreport.models.evaluate import evaluate
 from labreport.models.formula import linear_parameters
 from labreport.models.model import Model
-from labreport.models.objective import TRACE, Minimum, Objective, column_norms, decompose
-from labreport.models.problem import Problem
-from labreport.models.search import search
 
 SEEN = 1 - 1e-8  # the share of a parameter's own direction that the data must see to determine it
 FALSE_ALARM = 0.05

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from labreport.fit.estimate import Estimate, as_parameter, symmetric, t_quantile
 from labreport.fit.fitted import Estimates, Noise
+from labreport.fit.problem import Problem
+from labreport.fit.solver.objective import Objective
+from labreport.fit.solver.profile import profile_ends
+from labreport.fit.solver.solve import Solution
 from labreport.models.formula import linear_parameters
 from labreport.models.model import Model, Quantity
-from labreport.models.objective import Objective
-from labreport.models.problem import Problem
-from labreport.models.profile import profile_ends
-from labreport.models.solve import Solution
 
 EXACT = 1e-10  # of the size of y
 SAME_END = 1e-3  # in standard errors

@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from labreport.fit.estimate import crossing
-from labreport.models.objective import ROUGH, Objective, minimise
-from labreport.models.solve import Solution
+from labreport.fit.solver.objective import ROUGH, Objective, minimise
+from labreport.fit.solver.solve import Solution
 
 # Distances are in half-widths of the linearised interval.
 ADEQUATE = 0.05  # that interval stands if both ends are right to this

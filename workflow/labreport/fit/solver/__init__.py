@@ -1,0 +1,1 @@
+"""Least squares for every model but the free straight line: the best fit, its doubts and its intervals."""
