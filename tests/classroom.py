@@ -1,7 +1,7 @@
 """Synthetic datasets, analysed by the real fit step, for the tests of the instructor's pages."""
 
 import numpy as np
-from labreport import fit
+from labreport import interpret
 from labreport.dataset import Axis, Dataset, Series
 from labreport.result import Finding
 from labreport.settings import Settings
@@ -27,12 +27,14 @@ def dataset(*runs, units=("s", "m"), experiment="station-timing", name="data.csv
 
 
 def analysis(times, positions=STATIONS, units=("s", "m"), experiment="station-timing", **settings):
-    return fit.analyze(dataset((times, positions), units=units, experiment=experiment), Settings(**settings))
+    return interpret.analyze(
+        dataset((times, positions), units=units, experiment=experiment), Settings(**settings)
+    )
 
 
 def unreadable():
     finding = Finding(code="not-data", title="A photo", message="This is a photo.")
-    return fit.analyze(Dataset(name="photo.jpg", findings=(finding,)), Settings())
+    return interpret.analyze(Dataset(name="photo.jpg", findings=(finding,)), Settings())
 
 
 def timings(rng, velocity=1.5, scatter=0.08):

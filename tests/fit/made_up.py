@@ -1,7 +1,7 @@
 """Synthetic datasets for the tests of the fit, laid out as a file with a header in row 1."""
 
 import numpy as np
-from labreport import fit
+from labreport import interpret
 from labreport.dataset import Axis, Dataset, Series
 from labreport.experiments import EXPERIMENTS
 from labreport.settings import parse_settings
@@ -21,7 +21,7 @@ def analyze(*every, experiment="generic", **settings):
     known = EXPERIMENTS[experiment]
     x, y = (Axis(label=each.label, symbol=each.symbol, unit=each.unit) for each in (known.x, known.y))
     dataset = Dataset(name="made-up.csv", experiment=experiment, x=x, y=y, series=every)
-    return fit.analyze(dataset, parse_settings(settings))
+    return interpret.analyze(dataset, parse_settings(settings))
 
 
 def noise(n, size, seed=1):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from classroom import STATIONS, analysis, dataset, timings
-from labreport import fit
+from labreport import interpret
 from labreport.settings import Settings
 from labreport.summary.matches import same_numbers, sample
 
@@ -76,5 +76,7 @@ def test_long_files_with_their_runs_in_another_order():
     clock = np.arange(2000) / 50
     runs = [(clock, (0.4 * clock + rng.normal(0, 0.01, 2000)).round(3)) for _ in range(4)]
     files = {"a": runs[:2], "b": runs[1::-1], "c": runs[2:]}
-    analyses = {n: fit.analyze(dataset(*r, experiment="motion-track"), Settings()) for n, r in files.items()}
+    analyses = {
+        n: interpret.analyze(dataset(*r, experiment="motion-track"), Settings()) for n, r in files.items()
+    }
     assert [group.datasets for group in groups(analyses)] == [["a", "b"]]

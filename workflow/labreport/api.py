@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from labreport import fit, ingest
+from labreport import ingest, interpret
 from labreport.analysis import Analysis
 from labreport.course import display_name
 from labreport.errors import UserError
@@ -50,4 +50,4 @@ def analyze(source: str | os.PathLike[str] | DataFrame, **settings: object) -> R
         dataset = ingest.read(source, checked, "table")
     else:
         raise UserError(f"analyze takes a path or a pandas DataFrame, not a {type(source).__name__}")
-    return Report(**asdict(fit.analyze(dataset, checked)))
+    return Report(**asdict(interpret.analyze(dataset, checked)))

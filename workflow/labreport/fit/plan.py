@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from labreport import models, rounding, units
-from labreport.dataset import Axis, Dataset, Series, cell_name
+from labreport.dataset import Axis, Dataset
 from labreport.experiments import EXPERIMENTS, POSITION, Experiment
 from labreport.fit.curve import fit_curve
 from labreport.fit.estimate import Estimate, finite
@@ -95,22 +95,6 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
     def within(self, which: list[int]) -> str:
         """ " in roll 2", or nothing if there is one series."""
         return f" in {self.names_of(which)}" if len(self.dataset.series) > 1 else ""
-
-
-def written(axis: Axis, value: float) -> str:
-    """A reading with all its digits, as "4.34 s"."""
-    return rounding.with_unit(rounding.number(value, 13 if abs(value) >= 1e5 else 6), axis.unit)
-
-
-def reading(axis: Axis, value: float) -> str:
-    return f"{axis.symbol} = {written(axis, value)}"
-
-
-def place(series: Series, axis: str, i: int) -> str:
-    """As "cell B7" or "row 7"."""
-    row, column = (series.x_cells if axis == "x" else series.y_cells)[i]
-    name = f"cell {cell_name(row, column)}" if column else f"row {row}"
-    return f"{name} of {series.sheet}" if series.sheet else name
 
 
 def plan_for(dataset: Dataset, settings: Settings) -> Plan:

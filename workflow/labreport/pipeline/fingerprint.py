@@ -17,7 +17,7 @@ PRINTING = ("weasyprint", "pydyf", "tinycss2", "tinyhtml5", "cssselect2", "fontt
 # What an earlier step needs is covered by that step's fingerprint.
 NEEDS = {
     "ingest": (("ingest",), READING),
-    "fit": (("fit", "models"), ("scipy",)),
+    "fit": (("fit", "models", "checks", "interpret"), ("scipy",)),
     "figures": (("figures",), ("matplotlib", "fonttools", "pillow")),
     "report": (("report",), ("labreport", "jinja2", "markupsafe", *PRINTING)),
     "summary": (("summary",), ()),

@@ -91,7 +91,7 @@ def _ingested(dataset: Dataset) -> Outputs:
 
 
 def _fitted(dataset: Dataset, settings: Settings) -> Outputs:
-    from labreport.fit import analyze
+    from labreport.interpret import analyze
 
     analysis = analyze(dataset, settings)
     return {"analysis": encode(analysis), "result": analysis.to_json().encode()}

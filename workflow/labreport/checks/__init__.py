@@ -1,26 +1,26 @@
 """The checks. Each is a function that yields findings and, at most, one row for the table."""
 
-from labreport.fit.checks import choices, curvature, failures, scatter, size, support, suspects
-from labreport.fit.checks.case import Case
+from labreport.checks import curvature, evidence, failures, plausibility, scatter, setting_effects, suspects
+from labreport.checks.case import Case
 from labreport.result import Check, Finding
 
 # In the order in which a reader should meet their findings.
 CHECKS = (
     suspects.suspect_points,
     failures.failures,
-    size.unit_slip,
+    plausibility.unit_slip,
     curvature.curvature,
-    support.no_scatter,
-    support.one_point,
-    support.trend,
-    size.agreement,
+    evidence.no_scatter,
+    evidence.one_point,
+    evidence.trend,
+    plausibility.agreement,
     scatter.stated_errors,
     scatter.serial_correlation,
     scatter.unequal_scatter,
     scatter.normality,
-    support.series_differ,
-    choices.exclusions,
-    choices.result_unit,
+    evidence.series_differ,
+    setting_effects.exclusions,
+    setting_effects.result_unit,
 )
 
 

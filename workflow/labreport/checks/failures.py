@@ -5,8 +5,9 @@ import math
 from msgspec.structs import replace
 
 from labreport import rounding
-from labreport.fit.checks.case import Case, Outcomes
-from labreport.fit.plan import Plan, reading
+from labreport.checks.case import Case, Outcomes
+from labreport.checks.phrases import reading
+from labreport.fit.plan import Plan
 from labreport.fit.problem import Problem
 from labreport.result import Finding
 from labreport.wording import listed, sentence

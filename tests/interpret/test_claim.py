@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from classroom import analysis, dataset
-from labreport import fit
-from labreport.fit.claim import check_claim
+from labreport import interpret
+from labreport.interpret.claim import check_claim
 from labreport.settings import Exclusion, Settings
 from scipy.stats import linregress
 
@@ -119,7 +119,7 @@ def test_what_else_is_off_is_said(text, words):
 
 def test_several_rolls_may_be_averaged_or_pooled():
     slower = T * 1.2 + 0.1
-    result = fit.analyze(dataset((T, X), (slower, X)), Settings())
+    result = interpret.analyze(dataset((T, X), (slower, X)), Settings())
     mean = (LINE.slope + linregress(slower, X).slope) / 2
     pooled = linregress(np.r_[T, slower], np.r_[X, X]).slope
     assert "mean of the textbook fits" in check(f"{mean:.4f} m/s", result).message

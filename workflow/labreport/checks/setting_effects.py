@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from labreport import rounding, units
-from labreport.fit.checks.case import Case, Outcomes
+from labreport.checks.case import Case, Outcomes
+from labreport.checks.phrases import place
 from labreport.fit.combine import combine
 from labreport.fit.exclusions import matches, range_text
-from labreport.fit.plan import place
 from labreport.fit.series import fit_all
 from labreport.result import Finding
 from labreport.settings import Exclusion

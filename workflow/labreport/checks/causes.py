@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labreport.checks.phrases import place, written
 from labreport.fit.estimate import t_quantile
 from labreport.fit.fitted import errors_at
 from labreport.fit.noise import with_bend
-from labreport.fit.plan import Plan, place, written
+from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
 
 MISSING_CODES = (-99, -999, -9999, 999, 9999)

@@ -9,13 +9,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from labreport import rounding
+from labreport.checks.case import Case, Outcomes, row, smallest
+from labreport.checks.causes import SLIPS, cause_of, expected_at
+from labreport.checks.phrases import place, reading, written
 from labreport.dataset import cell_name
-from labreport.fit.checks.case import Case, Outcomes, row, smallest
-from labreport.fit.checks.causes import SLIPS, cause_of, expected_at
 from labreport.fit.combine import combine
 from labreport.fit.exclusions import matches
 from labreport.fit.fitted import errors_at
-from labreport.fit.plan import place, reading, written
 from labreport.fit.screen import STRAY
 from labreport.fit.series import FittedSeries
 from labreport.result import Finding

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from labreport import rounding, units
-from labreport.fit.checks.case import Case, Outcomes, row
+from labreport.checks.case import Case, Outcomes, row
 from labreport.fit.estimate import Estimate, t_quantile
 from labreport.fit.plan import Plan
 from labreport.result import Finding, Headline

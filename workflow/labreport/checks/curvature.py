@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from scipy import special
 
 from labreport import rounding, units
-from labreport.fit.checks.case import Case, Outcomes, row, smallest
+from labreport.checks.case import Case, Outcomes, row, smallest
+from labreport.checks.phrases import reading, written
 from labreport.fit.curve import fit_curve
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.noise import assess
-from labreport.fit.plan import Plan, reading, written
+from labreport.fit.plan import Plan
 from labreport.fit.screen import BEND, Bend, extra_terms, noise_pattern
 from labreport.fit.series import Solved
 from labreport.models.catalogue import ACCELERATION

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import special
 
 from labreport import rounding
-from labreport.fit.checks.case import NOTE, Case, Outcomes, row
+from labreport.checks.case import NOTE, Case, Outcomes, row
+from labreport.checks.phrases import place, reading, written
 from labreport.fit.combine import conditions
 from labreport.fit.compare import aligned
 from labreport.fit.estimate import mean_of, t_probability
-from labreport.fit.plan import place, reading, written
 from labreport.fit.screen import BEND
 from labreport.fit.series import Solved, refit
 from labreport.result import Finding

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from labreport import rounding
-from labreport.fit.checks.case import NOTE, Case, Outcomes, p_text, row, smallest
+from labreport.checks.case import NOTE, Case, Outcomes, p_text, row, smallest
+from labreport.checks.phrases import reading
 from labreport.fit.exclusions import usable
 from labreport.fit.noise import STRICT, evened
 from labreport.fit.outliers import rounding_error
-from labreport.fit.plan import reading
 from labreport.fit.screen import BEND
 from labreport.fit.series import Solved
 from labreport.result import Finding

@@ -1,0 +1,20 @@
+"""How a finding names a reading and its cell."""
+
+from labreport import rounding
+from labreport.dataset import Axis, Series, cell_name
+
+
+def written(axis: Axis, value: float) -> str:
+    """A reading with all its digits, as "4.34 s"."""
+    return rounding.with_unit(rounding.number(value, 13 if abs(value) >= 1e5 else 6), axis.unit)
+
+
+def reading(axis: Axis, value: float) -> str:
+    return f"{axis.symbol} = {written(axis, value)}"
+
+
+def place(series: Series, axis: str, i: int) -> str:
+    """As "cell B7" or "row 7"."""
+    row, column = (series.x_cells if axis == "x" else series.y_cells)[i]
+    name = f"cell {cell_name(row, column)}" if column else f"row {row}"
+    return f"{name} of {series.sheet}" if series.sheet else name

@@ -1,0 +1,87 @@
+"""The fit step: a Dataset and its settings go in, an Analysis comes out."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from labreport.analysis import Analysis
+from labreport.checks import run_checks
+from labreport.checks.case import Case
+from labreport.checks.plausibility import expected_of
+from labreport.dataset import Dataset
+from labreport.fit import predict
+from labreport.fit.combine import combine
+from labreport.fit.exclusions import computable
+from labreport.fit.plan import plan_for
+from labreport.fit.rivals import rivals
+from labreport.fit.series import fit_and_screen, r_squared, series_result
+from labreport.fit.trace import trace
+from labreport.interpret.claim import check_claim
+from labreport.interpret.method import formula, method, textbook_note
+from labreport.interpret.verdicts import on_conditions, on_rivals
+from labreport.result import Finding
+from labreport.settings import Settings
+
+OUT_OF_RANGE = Finding(
+    code="out-of-range",
+    title="Numbers out of range",
+    message="A column holds a number beyond 10⁵⁰, or none above 10⁻⁵⁰, which is too extreme to fit. "
+    "Look for a mistyped exponent, or give the numbers in other units.",
+)
+
+
+@np.errstate(all="ignore")  # what cannot be computed is NaN here, and None in the result
+def analyze(dataset: Dataset, settings: Settings) -> Analysis:
+    """Bad data give findings. Only a bad model setting raises, with UserError."""
+    if not all(map(computable, dataset.series)):
+        dataset = replace(dataset, series=(), findings=(OUT_OF_RANGE, *dataset.findings))
+    if not dataset.series:
+        return Analysis(
+            dataset=dataset.name,
+            sha256=dataset.sha256,
+            comment=str(settings.comment).strip(),
+            status="unreadable",
+            findings=dataset.findings,
+            data=dataset,
+        )
+    asked = plan_for(dataset, settings)
+    plan, fitted = fit_and_screen(asked)
+    results = [series_result(plan, one) for one in fitted]
+    combined = combine(plan, fitted)
+    checks, found = run_checks(Case(plan, fitted, combined))
+    findings = sorted((*dataset.findings, *found), key=lambda finding: not finding.matters)
+    headline = combined.headline
+    if plan.moving and plan.name == "velocity" and any(finding.code == "curvature" for finding in found):
+        headline = replace(headline, quantity=headline.quantity.replace("velocity", "mean velocity", 1))
+    predictions = predict.predictions(plan, fitted)
+    reach = predict.reach(plan, predictions)
+    fits = [one.solved.fit for one in fitted if one.solved]
+    others, verdict = rivals(plan.model, fits, plan.noisy)
+    analysis = Analysis(
+        dataset=dataset.name,
+        sha256=dataset.sha256,
+        comment=str(settings.comment).strip(),
+        status="check" if findings and findings[0].matters else "ok",
+        experiment=plan.experiment.name,
+        model=plan.model.name,
+        formula=formula(plan),
+        noisy=plan.noisy,
+        confidence=settings.confidence,
+        n=sum(result.n for result in results),
+        r_squared=r_squared(fits),
+        headline=headline,
+        series=tuple(results),
+        findings=tuple(findings),
+        checks=checks,
+        method=method(plan, fitted, combined, asked.noisy),
+        textbook_note=textbook_note(plan, fitted, results),
+        expected=expected_of(plan),
+        rivals=others,
+        verdict=on_rivals(others, verdict),
+        predictions=predictions,
+        comparisons=combined.compared.rows,
+        comparison_note=on_conditions(combined.compared),
+        data=dataset,
+        traces=tuple(trace(plan, one, reach) for one in fitted),
+    )
+    answer = settings.answer or dataset.answer
+    return replace(analysis, claim=check_claim(answer, dataset, analysis)) if answer else analysis
