@@ -58,3 +58,12 @@ def test_gum_thermometer_correction_at_30_degrees(shared):
     (found,) = labreport.analyze(table, x="tk", y="bk", predict=30).predictions
     assert (found.value, found.uncertainty) == pytest.approx((-0.1494, 0.0041), abs=5e-5)
     assert found.kind == "extrapolation"
+
+
+def test_idle_bounds_do_not_shorten_the_search(shared):
+    y, x = np.loadtxt(shared / "reference/nist/MGH09.dat", skiprows=60).T
+    start = {"b1": 25, "b2": 39, "b3": 41.5, "b4": 39}
+    bounds = {name: [-1e9, 1e9] for name in start}
+    result = curves.analyze(x, y, model="b1*(x^2 + x*b2)/(x^2 + x*b3 + b4)", start=start, bounds=bounds)
+    certified = [1.9280693458e-01, 1.9128232873e-01, 1.2305650693e-01, 1.3606233068e-01]
+    assert [p.value for p in result.series[0].parameters] == pytest.approx(certified, rel=1e-6)

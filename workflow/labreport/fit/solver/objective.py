@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -123,17 +123,20 @@ def minimise(
         return Minimum(values, ssr, True)
     from scipy.optimize import least_squares
 
-    found = least_squares(
+    descend = partial(
+        least_squares,
         lambda multiples: at(*multiples)[1] / grain,
         start[moving] / unit,
         lambda multiples: at(*multiples)[2] * (-unit / grain),
-        bounds=(low / unit, high / unit),
-        method="dogbox" if np.isfinite([low, high]).any() else "trf",  # dogbox can land on a bound
         x_scale="jac",
         ftol=effort.tolerance,
         xtol=EPSILON,
         max_nfev=int(np.clip(objective.evaluations_left / 4, 1, effort.steps)),
     )
+    # The default method reaches farthest, but only dogbox lands exactly on a bound.
+    found = descend()
+    if ((unit * found.x <= low) | (unit * found.x >= high)).any():
+        found = descend(bounds=(low / unit, high / unit), method="dogbox")
     values, residual, jacobian = at(*found.x)
     values[moving] = np.choose(found.active_mask.astype(int) + 1, (low, values[moving], high))
     ssr = float(residual @ residual)
