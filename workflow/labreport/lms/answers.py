@@ -5,12 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from labreport.course import DATA, display_name
 from labreport.errors import UserError, warn
 from labreport.lms.record import lab_of, submissions_of
-from labreport.lms.roster import ROLES, Directory, Student, read_roster, student_in
-from labreport.lms.sheet import read_sheet, squashed, words
+from labreport.lms.roster import ROLES, Directory, Student, read_roster, student_in, with_whole_name
+from labreport.lms.sheet import read_sheet, squashed, trimmed, words
+from labreport.wording import listed
 
 ANSWERS = "answers.csv"
 HEADINGS = {
@@ -25,6 +27,13 @@ UNIT_IN_HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
 NOT_DATA = {".jpg", ".jpeg", ".png", ".heic", ".gif", ".pdf", ".doc", ".docx", ".html", ".mov", ".mp4"}
 
 
+class AnswerRow(NamedTuple):
+    student: Student
+    path: str
+    lab: str
+    text: str
+
+
 def read_answers(course: Path, datasets: Sequence[str]) -> dict[str, str]:
     """The claim for each dataset that has one. Rows that cannot be used are named on standard error."""
     answers, problems = match_answers(course, datasets)
@@ -37,71 +46,80 @@ def match_answers(course: Path, datasets: Sequence[str]) -> tuple[dict[str, str]
     """The claims, and a sentence for each row that was not used."""
     if not (course / ANSWERS).is_file():
         return {}, []
-    rows = list(_claims(course / ANSWERS, set(map(lab_of, datasets))))
+    rows = list(_read_rows(course / ANSWERS, set(map(lab_of, datasets))))
     exact, paths = set(datasets), _by_path(datasets)
-    files = _by_student(course, datasets, [student for student, path, _, _ in rows if not path])
-    claims: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    files = _by_student(course, datasets, [row.student for row in rows if not row.path])
+    answers: dict[str, list[AnswerRow]] = defaultdict(list)
     problems = []
-    for student, path, lab, text in rows:
+    for row in rows:
         # The column "student" may also hold the name of a file.
-        found = files.get(student) or paths.get(_path_key(path or student.name), [])
-        found = [path] if path in exact else _within(found, lab)
-        where = f"{ANSWERS} row {student.row} ({path or student.name or 'no name'})"
+        found = files.get(row.student) or paths.get(_path_key(row.path or row.student.name), [])
+        found = [row.path] if row.path in exact else _within(found, row.lab)
         if len(found) == 1:
-            claims[found[0]].append((student.row, text))
-        elif found:
-            column = "lab" if len(set(map(lab_of, found))) > 1 else "dataset"
-            names = " and ".join(map(display_name, found[:2]))
-            problems.append(f"{where} fits {names}, so it was not checked. Add a {column} column.")
+            answers[found[0]].append(row)
         else:
-            problems.append(f"{where} matches no dataset{f' in {lab}' if lab else ''}.")
-    for dataset, given in claims.items():
-        if len({text for _, text in given}) > 1:
-            numbers = " and ".join(str(row) for row, _ in given)
-            problems.append(f"{ANSWERS} rows {numbers} both answer {display_name(dataset)}; the last counts.")
-    return {dataset: given[-1][1] for dataset, given in claims.items()}, problems
+            problems.append(_unused(row, found))
+    return {dataset: given[-1].text for dataset, given in answers.items()}, [*problems, *_conflicts(answers)]
 
 
-def _claims(path: Path, labs: set[str]) -> Iterator[tuple[Student, str, str, str]]:
-    """Who, which file, which lab and what they claim. A column may also be named after a lab."""
+def _unused(row: AnswerRow, found: list[str]) -> str:
+    where = f"{ANSWERS} row {row.student.row} ({row.path or row.student.name or 'no name'})"
+    if not found:
+        return f"{where} matches no dataset{f' in {row.lab}' if row.lab else ''}."
+    column = "lab" if len(set(map(lab_of, found))) > 1 else "dataset"
+    return (
+        f"{where} fits {listed(map(display_name, found[:2]))}, so it was not checked. Add a {column} column."
+    )
+
+
+def _conflicts(answers: dict[str, list[AnswerRow]]) -> Iterator[str]:
+    for dataset, given in answers.items():
+        if len({row.text for row in given}) > 1:
+            numbers = listed(str(row.student.row) for row in given)
+            yield f"{ANSWERS} rows {numbers} both answer {display_name(dataset)}; the last counts."
+
+
+def _read_rows(path: Path, labs: set[str]) -> Iterator[AnswerRow]:
     header, rows = read_sheet(path, COLUMNS)
     if not rows:
         return
-    parts = [UNIT_IN_HEADING.fullmatch(heading) for heading in header]
-    headings = [(part[1], part[2] or "") for part in parts if part]
-    roles = [COLUMNS.get(squashed(heading)) for heading, _ in headings]
-    lab_names = {squashed(lab): lab for lab in labs if lab}
-    columns = {at: lab_names[key] for at, (h, _) in enumerate(headings) if (key := squashed(h)) in lab_names}
-    if "answer" in roles:
-        columns = {roles.index("answer"): ""}
-    elif not columns and roles.count(None) == 1:
-        columns = {roles.index(None): ""}
-    if not columns or not set(roles) - {None, "answer", "error", "unit", "lab", "section"}:
-        raise UserError(f"{ANSWERS} needs a first row such as dataset,answer or student,lab,answer")
-    for row, cells in rows:
+    headings = [part.groups("") for part in map(UNIT_IN_HEADING.fullmatch, header) if part]
+    keys = [squashed(name) for name, _ in headings]
+    roles = list(map(COLUMNS.get, keys))
+    columns = _answer_columns(keys, roles, labs)
+    for number, cells in rows:
         cells = _rejoined(cells, roles, max(columns))
-        named = dict(zip(roles, cells, strict=False))
+        student, named = student_in(cells, roles, number), defaultdict(str, zip(roles, cells, strict=False))
         for at, lab in columns.items():
-            if text := "".join(cells[at : at + 1]):
-                text += f" ± {named['error']}" if named.get("error") else ""
-                unit = named.get("unit") or headings[at][1]
-                text += f" {unit}" if unit and text[-1] in "0123456789)" else ""
-                yield (
-                    student_in(cells, roles, row),
-                    named.get("dataset", ""),
-                    lab or named.get("lab", ""),
-                    text,
-                )
+            if cells[at]:
+                text = _written(cells[at], named["error"], named["unit"] or headings[at][1])
+                yield AnswerRow(student, named["dataset"], lab or named["lab"], text)
+
+
+def _answer_columns(keys: list[str], roles: list[str | None], labs: set[str]) -> dict[int, str]:
+    """The columns that hold answers, each with the lab that it is named after, if any."""
+    lab_names = {squashed(lab): lab for lab in labs if lab}
+    if set(roles) & {"dataset", "name", "first", "last", "id", "group"}:
+        if "answer" in roles:
+            return {roles.index("answer"): ""}
+        if columns := {at: lab_names[key] for at, key in enumerate(keys) if key in lab_names}:
+            return columns
+        if roles.count(None) == 1:
+            return {roles.index(None): ""}
+    raise UserError(f"{ANSWERS} needs a first row such as dataset,answer or student,lab,answer")
+
+
+def _written(value: str, error: str, unit: str) -> str:
+    text = f"{value} ± {error}" if error else value
+    return f"{text} {unit}" if unit and text[-1] in "0123456789)" else text
 
 
 def _rejoined(cells: list[str], roles: list[str | None], answer: int) -> list[str]:
-    """Mend a row in which commas were typed without quotes: in "Last, First", or as decimal commas."""
-    while len(cells) > len(roles) and not cells[-1]:
-        cells = cells[:-1]
+    """One cell for each column, though commas were typed without quotes: in a name, or as decimal commas."""
+    cells = trimmed(cells + [""] * len(roles), len(roles))
     if len(cells) > len(roles) and "name" in roles and not re.search(r"\d", cells[answer]):
-        at = roles.index("name")
-        cells = [*cells[:at], f"{cells[at]}, {cells[at + 1]}", *cells[at + 2 :]]
-    end = answer + 1 + max(0, len(cells) - len(roles))
+        cells = with_whole_name(cells, roles)
+    end = answer + 1 + len(cells) - len(roles)
     return [*cells[:answer], ",".join(cells[answer:end]), *cells[end:]]
 
 

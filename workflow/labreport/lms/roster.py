@@ -47,10 +47,7 @@ def read_roster(course: Path) -> list[Student]:
         return []
     header, rows = read_sheet(course / ROSTER, ROLES)
     if not header:
-        # A bare list of names, in which a comma may have split "Last, First".
-        if any(len(cells) > 2 or re.search(r"\d", "".join(cells[1:])) for _, cells in rows):
-            raise UserError(f"{ROSTER} needs a first row that names its columns, such as: name,id,section")
-        return [Student(", ".join(filter(None, cells)), row=row) for row, cells in rows]
+        return [_bare_name(cells, row) for row, cells in rows]
     roles = [ROLES.get(squashed(heading)) for heading in header]
     students = [student_in(cells, roles, row) for row, cells in rows]
     if students and not any(student.name for student in students):
@@ -58,10 +55,22 @@ def read_roster(course: Path) -> list[Student]:
     return [student for student in students if student.name and squashed(student.name) not in NOT_STUDENTS]
 
 
+def _bare_name(cells: list[str], row: int) -> Student:
+    """A row of a list with no header, in which a comma may have split "Last, First"."""
+    if len(cells) > 2 or re.search(r"\d", "".join(cells[1:])):
+        raise UserError(f"{ROSTER} needs a first row that names its columns, such as: name,id,section")
+    return Student(", ".join(filter(None, cells)), row=row)
+
+
+def with_whole_name(cells: list[str], roles: Sequence[str | None]) -> list[str]:
+    """Mend a row in which "Last, First" was typed without quotes."""
+    at = roles.index("name")
+    return [*cells[:at], f"{cells[at]}, {cells[at + 1]}", *cells[at + 2 :]]
+
+
 def student_in(cells: list[str], roles: Sequence[str | None], row: int) -> Student:
     if "name" in roles and len(cells) == len(roles) + 1 and cells[-1]:
-        at = roles.index("name")  # "Last, First", typed without quotes
-        cells = [*cells[:at], f"{cells[at]}, {cells[at + 1]}", *cells[at + 2 :]]
+        cells = with_whole_name(cells, roles)
     found: dict[str | None, list[str]] = defaultdict(list)
     for role, cell in zip(roles, cells, strict=False):
         if cell:

@@ -7,19 +7,20 @@ import unicodedata
 from collections.abc import Container
 from pathlib import Path
 
+from labreport.decoding import decoded
 from labreport.errors import UserError
+from labreport.wording import folded
 
 # A title or a date may stand above the header.
 HEADER_WITHIN = 10
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 Rows = list[tuple[int, list[str]]]  # each with the number that a spreadsheet shows
 
 
 def words(text: str) -> list[str]:
     """The runs of letters and digits, without case or accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.category(c).startswith("M")))
+    # An Indic vowel sign is no accent, but no letter either, and would cut its word in two.
+    return re.findall(r"[^\W_]+", "".join(c for c in folded(text) if unicodedata.category(c)[0] != "M"))
 
 
 def squashed(text: str) -> str:
@@ -30,30 +31,37 @@ def squashed(text: str) -> str:
 def read_sheet(path: Path, headings: Container[str]) -> tuple[list[str], Rows]:
     """The first row with one of these squashed headings, and the rows below it. Else no header, and all rows.
 
-    The reader of data files cannot do this: it tells separators by the numbers between them, and needs numpy.
+    The reader of data files cannot do this: it tells separators by the numbers between them.
     """
-    from charset_normalizer import from_bytes
-
-    # Names are no language: left to judge, the detector may rank UTF-8 below its garbling.
-    matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda one: ENCODINGS.index(one.encoding), default=None)
-    if match is None or "\0" in str(match):
+    text = decoded(path.read_bytes())
+    if text is None or "\0" in text:
         raise UserError(f"{path.name} is not plain text: save it as CSV")
     try:
-        splits = [_split(str(match), separator) for separator in ",;\t"]
+        splits = [_split(text, separator) for separator in ",;\t"]
     except csv.Error as error:
         raise UserError(f"{path.name} cannot be read: {error}") from None
-    header: list[str] = []
-    best, below = 0, max(splits, key=lambda rows: sum(len(cells) for _, cells in rows))
-    for rows in splits:
-        for place, (_, cells) in enumerate(rows[:HEADER_WITHIN]):
-            if known := sum(squashed(cell) in headings for cell in cells):
-                if known > best or (known == best and len(cells) > len(header)):
-                    best, header, below = known, cells, rows[place + 1 :]
-                break
-    while header and not header[-1]:
-        header.pop()
-    return header, below
+    headed = [rows for split in splits if (rows := _from_header(split, headings))]
+    if not headed:
+        return [], max(splits, key=lambda rows: sum(len(cells) for _, cells in rows))
+    (_, header), *below = max(headed, key=lambda rows: (_known(rows[0][1], headings), len(rows[0][1])))
+    return trimmed(header), below
+
+
+def trimmed(cells: list[str], width: int = 0) -> list[str]:
+    """Without the blank cells at the end, beyond this width."""
+    while len(cells) > width and not cells[-1]:
+        cells = cells[:-1]
+    return cells
+
+
+def _known(cells: list[str], headings: Container[str]) -> int:
+    return sum(squashed(cell) in headings for cell in cells)
+
+
+def _from_header(rows: Rows, headings: Container[str]) -> Rows:
+    return next(
+        (rows[at:] for at, (_, cells) in enumerate(rows[:HEADER_WITHIN]) if _known(cells, headings)), []
+    )
 
 
 def _split(text: str, separator: str) -> Rows:
