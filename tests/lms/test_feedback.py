@@ -115,7 +115,7 @@ def test_a_stale_or_missing_report_is_not_handed_out(course, tmp_path, changed):
 
 
 def test_mistakes_in_the_command(course, tmp_path):
-    with pytest.raises(UserError, match="the labs are: Canvas; Moodle; other; plain"):
+    with pytest.raises(UserError, match="the labs are: Canvas, Moodle, other and plain"):
         write_feedback("bal", tmp_path / "up.zip", course)
     with pytest.raises(UserError, match="among the raw files"):
         write_feedback("plain", course / "data/plain/up.zip", course)

@@ -9,7 +9,7 @@ from labreport.course import find_datasets
 from labreport.errors import UserError
 from labreport.lms import importing
 from labreport.lms.importing import import_zip
-from labreport.lms.naming import identify
+from labreport.lms.naming import identify, roll_call
 from labreport.lms.record import read_record
 
 
@@ -207,3 +207,7 @@ def test_a_record_that_cannot_be_used_is_not_overwritten(course, record, reason)
     write(course, {"data/ball/.submissions.json": json.dumps(record)})
     with pytest.raises(UserError, match=reason):
         take(course, {"a.csv": "a"})
+
+
+def test_listed_names_stay_apart_and_cannot_move_the_cursor():
+    assert roll_call(["Lee, Ann", "ben", "ben", "a\x1b[2J"]) == "“Lee, Ann”, ben and 'a\\x1b[2J'"

@@ -6,7 +6,7 @@ import re
 import stat
 import unicodedata
 import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from msgspec.structs import replace
@@ -41,36 +41,40 @@ def list_submissions(download: ZipFile, archive: Path) -> list[tuple[Submission,
     """Each file in the zip, without the litter of operating systems."""
     if download.comment == FEEDBACK:
         raise _refusal(archive, "it holds the reports that `labreport feedback` wrote, not submissions")
-    entries = download.infolist()
-    size = sum(entry.file_size for entry in entries)
-    limit = min(MAX_BYTES, max(HARMLESS_BYTES, MAX_GROWTH * archive.stat().st_size))
-    if len(entries) > MAX_ENTRIES:
-        raise _refusal(archive, f"it has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}")
-    if size > limit:
-        raise _refusal(
-            archive, f"it would unpack to {size / 1e6:,.0f} MB, over its limit of {limit / 1e6:,.0f} MB"
-        )
-    files = []
-    for entry in entries:
-        name = unicodedata.normalize("NFC", entry.filename).replace("\\", "/")
-        parts = [part for part in name.split("/") if part not in ("", ".")]
-        if name.startswith("/") or re.match(r"[A-Za-z]:/", name) or ".." in parts:
-            raise _refusal(archive, f"the entry {name!r} points outside the folder")
-        if stat.S_ISLNK(entry.external_attr >> 16):
-            raise _refusal(archive, f"the entry {name!r} is a link")
-        if entry.flag_bits & ENCRYPTED:
-            raise _refusal(archive, "it needs a password")
-        if parts and not name.endswith("/") and not any(map(is_litter, parts)):
-            files.append(("/".join(parts), entry))
-    folders = {name[: slash.start()] for name, _ in files for slash in re.finditer("/", name)}
-    if both := folders.intersection(name for name, _ in files):
+    _check_size(download.infolist(), archive)
+    files = [(name, entry) for entry in download.infolist() if (name := _file_name(entry, archive))]
+    names = [name for name, _ in files]
+    folders = {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
+    if both := folders.intersection(names):
         raise _refusal(archive, f"{min(both)!r} is both a file and a folder")
     if not files:
         raise _refusal(archive, "it holds no files")
     return [
         (replace(submission, sha256=_digest(download, entry, archive), date=_date(entry)), entry)
-        for submission, (_, entry) in zip(identify([name for name, _ in files]), files, strict=True)
+        for submission, (_, entry) in zip(identify(names), files, strict=True)
     ]
+
+
+def _check_size(entries: list[ZipInfo], archive: Path) -> None:
+    size = sum(entry.file_size for entry in entries) / 1e6
+    limit = min(MAX_BYTES, max(HARMLESS_BYTES, MAX_GROWTH * archive.stat().st_size)) / 1e6
+    if len(entries) > MAX_ENTRIES:
+        raise _refusal(archive, f"it has {len(entries):,} entries, and the limit is {MAX_ENTRIES:,}")
+    if size > limit:
+        raise _refusal(archive, f"it would unpack to {size:,.0f} MB, over its limit of {limit:,.0f} MB")
+
+
+def _file_name(entry: ZipInfo, archive: Path) -> str:
+    """The entry's path, if it is safe to unpack. Empty for a folder or litter."""
+    name = unicodedata.normalize("NFC", entry.filename).replace("\\", "/")
+    parts = PurePosixPath(name).parts
+    if re.match(r"([A-Za-z]:)?/", name) or ".." in parts:
+        raise _refusal(archive, f"the entry {name!r} points outside the folder")
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        raise _refusal(archive, f"the entry {name!r} is a link")
+    if entry.flag_bits & ENCRYPTED:
+        raise _refusal(archive, "it needs a password")
+    return "" if name.endswith("/") or any(map(is_litter, parts)) else "/".join(parts)
 
 
 def _digest(download: ZipFile, entry: ZipInfo, archive: Path) -> str:

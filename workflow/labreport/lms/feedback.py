@@ -4,15 +4,17 @@ from collections import defaultdict
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+import msgspec
+
 from labreport import rounding
-from labreport.course import DATA, display_name, find_datasets
+from labreport.course import DATA, REPORTS, display_name, find_datasets, report_folder
 from labreport.errors import UserError
 from labreport.files import replacing
-from labreport.lms.freshness import current_reports
-from labreport.lms.naming import FEEDBACK, upload_name
-from labreport.lms.record import Submission, checked_folder, lab_of, submissions_of
+from labreport.lms.naming import FEEDBACK, remarks, roll_call, upload_name
+from labreport.lms.record import Submission, checked_folder, holds, lab_of, submissions_of
 from labreport.lms.roster import read_roster, take_attendance
-from labreport.lms.wording import listed
+from labreport.pipeline.launch import build
+from labreport.result import Result
 
 UPLOAD = {
     "Canvas": 'In Canvas, open the assignment and choose "Re-Upload Submissions".',
@@ -26,41 +28,42 @@ RENAMED = (
 
 def write_feedback(lab: str, out: Path, course: Path) -> str:
     folder = checked_folder(lab)
-    everything = find_datasets(course / DATA)
-    datasets = [dataset for dataset in everything if dataset.startswith(f"{folder}/")]
-    if not datasets:
-        labs = listed(filter(None, map(lab_of, everything))) or "none"
-        raise UserError(f"there are no files in {course / DATA / folder}; the labs are: {labs}")
-    if not out.parent.is_dir() or out.is_dir():
-        raise UserError(f"{out} cannot be written: name a file in a folder that exists")
-    if out.resolve().is_relative_to((course / DATA).resolve()):
-        raise UserError(f"{out} is among the raw files; write it outside {DATA}/")
-    if out.is_file() and out.stat().st_size and not _is_feedback(out):
-        raise UserError(f"{out} exists and is not earlier feedback; choose another name, or delete it")
+    datasets = _datasets_in(folder, course)
+    _check_out(out, course)
     submissions = submissions_of(course, [folder.partition("/")[0]])
     submissions = {path: s for path, s in submissions.items() if path.startswith(f"{folder}/")}
-    systems = sorted({submission.system for submission in submissions.values()})
-    if len(systems) > 1:
+    system, *others = {submission.system for submission in submissions.values()} or [None]
+    if others:
         raise UserError(f"{folder} has files from both Canvas and Moodle; import each into its own section")
-    entries, left_out = _addressed(datasets, submissions) if systems else (_by_path(datasets, folder), {})
-    sent = [dataset for group in entries.values() for dataset in group]
-    if not sent:
+    entries, left_out = _addressed(datasets, submissions) if system else (_by_path(datasets, folder), {})
+    if not entries:
         raise UserError(" ".join(["no report can be sent.", *_reasons(left_out)]))
-    pdfs = current_reports(course, sent)
+    pdfs = _current_reports(course, [dataset for group in entries.values() for dataset in group])
     with replacing(out) as draft, ZipFile(draft, "w") as upload:
         upload.comment = FEEDBACK
         for name, group in sorted(entries.items()):
             entry = ZipInfo(name)
             entry.external_attr = 0o644 << 16
             upload.writestr(entry, _one_pdf({dataset: pdfs[dataset] for dataset in group}))
-    lines = [f"{out}: {rounding.count(len(sent), 'report')}"]
-    if systems:
-        lines[0] += f" for {rounding.count(len(entries), 'student')}. {UPLOAD[systems[0]]}"
-    else:
-        lines[0] += ", named after their files, as the lab did not come from Canvas or Moodle."
-    if systems == ["Canvas"] and not all(any(map(_is_pdf, group)) for group in entries.values()):
-        lines.append(RENAMED)
-    return "\n".join(lines + _reasons(left_out | _absent(course, folder, datasets, submissions)))
+    left_out |= _absent(course, folder, datasets, submissions)
+    return "\n".join([f"{out}: {_sent(entries, system)}", *_reasons(left_out)])
+
+
+def _datasets_in(folder: str, course: Path) -> list[str]:
+    everything = find_datasets(course / DATA)
+    if datasets := [dataset for dataset in everything if dataset.startswith(f"{folder}/")]:
+        return datasets
+    labs = roll_call(filter(None, map(lab_of, everything))) or "none"
+    raise UserError(f"there are no files in {course / DATA / folder}; the labs are: {labs}")
+
+
+def _check_out(out: Path, course: Path) -> None:
+    if not out.parent.is_dir() or out.is_dir():
+        raise UserError(f"{out} cannot be written: name a file in a folder that exists")
+    if out.resolve().is_relative_to((course / DATA).resolve()):
+        raise UserError(f"{out} is among the raw files; write it outside {DATA}/")
+    if out.is_file() and out.stat().st_size and not _is_feedback(out):
+        raise UserError(f"{out} exists and is not earlier feedback; choose another name, or delete it")
 
 
 def _is_feedback(path: Path) -> bool:
@@ -87,9 +90,8 @@ def _addressed(
     left_out = defaultdict(list)
     for own in students.values():
         # If the student handed in a PDF, Canvas will show the reports under that file's name, which opens.
-        address = submissions[
-            max(own, key=lambda dataset: (submissions[dataset].attachment > 0, _is_pdf(dataset)))
-        ]
+        chosen = max(own, key=lambda dataset: (submissions[dataset].attachment > 0, _is_pdf(dataset)))
+        address = submissions[chosen]
         name = upload_name(address)
         if not present.intersection(own):
             left_out[f"the imported file was removed or renamed in {DATA}/"].append(address.who)
@@ -102,24 +104,52 @@ def _addressed(
     return entries, left_out
 
 
+def _current_reports(course: Path, datasets: list[str]) -> dict[str, Path]:
+    """Each dataset's PDF. A file with no report of its present bytes has not been graded, so is refused."""
+    pdfs = {dataset: course / REPORTS / report_folder(dataset) / "report.pdf" for dataset in datasets}
+    if stale := [display_name(d) for d, pdf in pdfs.items() if not _is_report_of(pdf, course / DATA / d)]:
+        some = roll_call(stale, most=4)
+        raise UserError(
+            f"the report is missing or out of date for {some}; run `labreport run {course}` first"
+        )
+    # Only the workflow knows whether an edit of the settings or the templates affects a report.
+    if not build(course, quietly=True):
+        raise UserError("the reports could not be brought up to date, so none was sent")
+    return pdfs
+
+
+def _is_report_of(pdf: Path, raw: Path) -> bool:
+    """A result has no hash if its file was never read: too large, a link, or a failure."""
+    try:
+        recorded = msgspec.json.decode(pdf.with_name("result.json").read_bytes(), type=Result).sha256
+        return pdf.is_file() and (not recorded or holds(raw, recorded))
+    except (OSError, msgspec.DecodeError):
+        return False
+
+
+def _sent(entries: dict[str, list[str]], system: str | None) -> str:
+    reports = rounding.count(sum(map(len, entries.values())), "report")
+    if not system:
+        return f"{reports}, named after their files, as the lab did not come from Canvas or Moodle."
+    said = f"{reports} for {rounding.count(len(entries), 'student')}. {UPLOAD[system]}"
+    renamed = system == "Canvas" and not all(any(map(_is_pdf, group)) for group in entries.values())
+    return f"{said}\n{RENAMED}" if renamed else said
+
+
 def _absent(
     course: Path, folder: str, datasets: list[str], submissions: dict[str, Submission]
 ) -> dict[str, list[str]]:
     if "/" in folder:
         return {}
     try:
-        attendance = take_attendance(read_roster(course), datasets, submissions)
+        missing = take_attendance(read_roster(course), datasets, submissions).missing.get(folder, [])
     except UserError as error:
         return {"the roster was not checked": [str(error)]}
-    return {
-        "on the roster, but handed in nothing": [
-            student.name for student in attendance.missing.get(folder, [])
-        ]
-    }
+    return {"on the roster, but handed in nothing": [student.name for student in missing]}
 
 
 def _reasons(left_out: dict[str, list[str]]) -> list[str]:
-    return [f"No report ({reason}): {listed(names)}." for reason, names in left_out.items() if names]
+    return remarks({f"No report ({reason})": names for reason, names in left_out.items()})
 
 
 def _is_pdf(dataset: str) -> bool:

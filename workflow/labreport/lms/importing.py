@@ -17,8 +17,8 @@ from labreport.course import DATA
 from labreport.errors import UserError
 from labreport.files import replacing, write_whole
 from labreport.lms.download import list_submissions, open_download
+from labreport.lms.naming import remarks
 from labreport.lms.record import RECORD, Submission, checked_folder, encode_record, holds, read_record
-from labreport.lms.wording import listed
 
 EARLIER = ".earlier"
 # Leaves room for a counter within the 255 bytes of a file name.
@@ -46,12 +46,7 @@ def import_zip(archive: Path, lab: str, course: Path) -> str:
     for submission in read_record(course, lab):
         known[submission.owner].append(submission)
     with open_download(archive) as download:
-        incoming = defaultdict(list)
-        for submission, entry in list_submissions(download, archive):
-            if submission.system == "zip":
-                path = PurePosixPath(section, submission.original.removeprefix(f"{lab}/"))
-                submission = replace(submission, original=str(path))
-            incoming[submission.owner].append((submission, entry))
+        incoming = _by_owner(list_submissions(download, archive), lab, section)
         changes = {owner: _change(known[owner], files, root, section) for owner, files in incoming.items()}
         for change in changes.values():
             for submission, _ in change.added:
@@ -65,6 +60,16 @@ def import_zip(archive: Path, lab: str, course: Path) -> str:
     return _account([s for files in incoming.values() for s, _ in files], list(changes.values()), folder)
 
 
+def _by_owner(files: list[Incoming], lab: str, section: str) -> dict[tuple[str, str], list[Incoming]]:
+    incoming = defaultdict(list)
+    for submission, entry in files:
+        if submission.system == "zip":
+            path = PurePosixPath(section, submission.original.removeprefix(f"{lab}/"))
+            submission = replace(submission, original=str(path))
+        incoming[submission.owner].append((submission, entry))
+    return incoming
+
+
 def _identity(submission: Submission) -> tuple[str, int, str]:
     return submission.original, submission.attachment, submission.sha256
 
@@ -73,8 +78,9 @@ def _is_latest(files: list[Submission], known: list[Submission]) -> bool:
     """Whether these files are the student's latest attempt, and not from an older download."""
     if not known:
         return True
-    if any(s.attachment for s in files) and any(s.attachment for s in known):
-        return max(s.attachment for s in files) >= max(s.attachment for s in known)
+    number, known_number = (max(s.attachment for s in group) for group in (files, known))
+    if number and known_number:
+        return number >= known_number
     date, known_date = (max(s.date for s in group) for group in (files, known))
     if date != known_date:
         return date > known_date
@@ -82,15 +88,11 @@ def _is_latest(files: list[Submission], known: list[Submission]) -> bool:
 
 
 def _change(known: list[Submission], incoming: list[Incoming], root: Path, section: str) -> Change:
-    files = [submission for submission, _ in incoming]
-    is_latest = _is_latest(files, known)
-    # Canvas gives the files of one attempt different names, so the same name twice is two attempts.
-    last = {s.original: s.attachment for s in sorted(files, key=lambda s: s.attachment)}
-    counting = {_identity(s): s for s in files if is_latest and s.attachment == last[s.original]}
+    counting = _counting([submission for submission, _ in incoming], known)
     kept, superseded = [], []
     for old in known:
         new = counting.get(_identity(old))
-        if not old.counts or not is_latest:
+        if not old.counts or not counting:
             kept.append(old)
         elif new is None:
             superseded.append(old)
@@ -102,11 +104,19 @@ def _change(known: list[Submission], incoming: list[Incoming], root: Path, secti
     for submission, entry in incoming:
         identity = _identity(submission)
         counts = identity in counting
-        if (identity, True) not in have and (counts or (identity, False) not in have):
+        if have.isdisjoint({(identity, True), (identity, counts)}):
             have.add((identity, counts))
             new = replace(submission, attempt=attempt, counts=counts)
             added.append((replace(new, path=_path(new, section)), entry))
     return Change(kept, superseded, added)
+
+
+def _counting(files: list[Submission], known: list[Submission]) -> dict[tuple[str, int, str], Submission]:
+    """The files of the attempt that counts. There are none in an older download."""
+    # Canvas gives the files of one attempt different names, so the same name twice is two attempts.
+    last = {s.original: s.attachment for s in sorted(files, key=lambda s: s.attachment)}
+    latest = {_identity(s): s for s in files if s.attachment == last[s.original]}
+    return latest if _is_latest(files, known) else {}
 
 
 def _path(submission: Submission, section: str) -> str:
@@ -169,18 +179,17 @@ def _variants(wanted: str) -> Iterator[str]:
 def _account(files: list[Submission], changes: list[Change], folder: str) -> str:
     students = {submission.owner: submission for submission in files if submission.id}
     added = [submission for change in changes for submission, _ in change.added]
-    source = f"{rounding.count(len(files), 'file')}"
+    source = rounding.count(len(files), "file")
     if students:
         source += f" from {rounding.count(len(students), 'student')} on {next(iter(students))[0]}"
-    lines = [f"{source}: {len(added):,} new in {DATA}/{folder}, {len(files) - len(added):,} already there."]
-    earlier = f"{DATA}/{folder.partition('/')[0]}/{EARLIER}"
-    remarks = {
+    total = f"{source}: {len(added):,} new in {DATA}/{folder}, {len(files) - len(added):,} already there."
+    kept = f"and kept in {DATA}/{folder.partition('/')[0]}/{EARLIER}"
+    notable = {
         "Late": [submission.who for submission in students.values() if submission.late],
-        f"Replaced by a later attempt, and kept in {earlier}": [
-            change.superseded[0].who for change in changes if change.superseded
+        f"Replaced by a later attempt, {kept}": [
+            old.who for change in changes for old in change.superseded[:1]
         ],
-        f"Older than the attempt that counts, and kept in {earlier}": [s.who for s in added if not s.counts],
+        f"Older than the attempt that counts, {kept}": [s.who for s in added if not s.counts],
         "Not named for any student": [s.original for s in files if students and not s.id],
     }
-    lines += [f"{label}: {listed(names)}." for label, names in remarks.items() if names]
-    return "\n".join(lines)
+    return "\n".join([total, *remarks(notable)])

@@ -5,9 +5,10 @@ Moodle: mod/assign/classes/downloader.php, and mod/assign/feedback/file/importzi
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from labreport.lms.record import Submission
+from labreport.wording import listed
 
 # The comment of a feedback zip. Its entries are named like submissions, so nothing else tells the two apart.
 FEEDBACK = b"labreport feedback"
@@ -86,3 +87,14 @@ def upload_name(submission: Submission) -> str | None:
     if submission.system == "Moodle":
         return f"{submission.prefix}report.pdf"
     return None
+
+
+def roll_call(names: Iterable[str], most: int | None = None) -> str:
+    """Each name once. A name comes from a student, so it may not move the terminal's cursor."""
+    safe = (name if name.isprintable() else repr(name) for name in dict.fromkeys(names))
+    return listed((f"“{name}”" if "," in name else name for name in safe), most)
+
+
+def remarks(names: Mapping[str, Sequence[str]]) -> list[str]:
+    """A line for each remark that applies to anyone."""
+    return [f"{remark}: {roll_call(some)}." for remark, some in names.items() if some]
