@@ -1,12 +1,10 @@
 """An axis: its limits, ticks and heading."""
 
-from functools import cache
-
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 from msgspec import Struct
 
 from labreport.rounding import exponent, fixed, number, power_of_ten
+from labreport.ticks import round_ticks
 from labreport.tidy import heading
 
 
@@ -16,11 +14,6 @@ class Scale(Struct, frozen=True):
     ticks: list[float]
     labels: list[str]
     heading: str
-
-
-@cache
-def _locator(bins: int) -> MaxNLocator:
-    return MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=2)
 
 
 def scale_for(values: np.ndarray, label: str, unit: str, bins: int) -> Scale:
@@ -41,9 +34,6 @@ def scale_for(values: np.ndarray, label: str, unit: str, bins: int) -> Scale:
     if power:
         unit = f"{power_of_ten(power)} {unit}".strip()
 
-    start, end = (low - offset) / 10.0**power, (high - offset) / 10.0**power
-    candidates = np.asarray(_locator(bins).tick_values(start, end)).tolist()
-    decimals = max(0, -exponent(candidates[1] - candidates[0], 3))
-    ticks = [tick for tick in candidates if start <= tick <= end]
+    ticks, decimals = round_ticks((low - offset) / 10.0**power, (high - offset) / 10.0**power, bins)
     positions = [offset + tick * 10.0**power for tick in ticks]
     return Scale(low, high, positions, [fixed(tick, decimals) for tick in ticks], heading(label, unit))

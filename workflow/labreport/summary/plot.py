@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from labreport import rounding
+from labreport.ticks import round_ticks
 
 # A result further than this many spreads from the typical one is drawn at the edge.
 FENCE = 6
@@ -87,10 +88,7 @@ def _limits(
 
 def _ticks(low: float, high: float) -> list[tuple[float, str]]:
     """Round numbers, few enough for a phone."""
-    power = 10.0 ** math.floor(math.log10((high - low) / 6))
-    step = next(factor * power for factor in (1, 2, 5, 10) if (high - low) / (factor * power) <= 6.5)
-    ticks = [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    decimals = -rounding.exponent(step, 1)
+    ticks, decimals = round_ticks(low, high, 6.5)
     if -4 < decimals < 5:
         return [(tick, rounding.fixed(tick, decimals)) for tick in ticks]
     return [(tick, rounding.number(tick, 12)) for tick in ticks][:: 1 + (len(ticks) > 3)]
