@@ -11,8 +11,7 @@ import pytest
 from classroom import STATIONS, analysis, timings, unreadable
 from labreport.course import report_folder
 from labreport.summary.bundle import lab_pdf
-from labreport.summary.table import summary_csv
-from labreport.summary.workbook import summary_xlsx
+from labreport.summary.table import summary_csv, summary_table, summary_xlsx
 from msgspec.structs import replace
 from pypdf import PdfReader, PdfWriter
 from scipy.stats import linregress
@@ -21,10 +20,11 @@ TIMES = timings(np.random.default_rng(0))
 GOOD = analysis(-TIMES)
 RESULTS = {
     "ball/photo.jpg": unreadable(),
-    "ball/a.csv": GOOD,
+    "ball/a.csv": replace(GOOD, model="{=1}"),
     "=cmd().csv": replace(GOOD, headline=replace(GOOD.headline, unit="=1+1")),
     'ball/50%20 #1 {x} "王",\n.csv': GOOD,
 }
+TABLE = summary_table(RESULTS.items())
 COLUMNS = (
     "dataset status experiment model quantity value uncertainty unit ci_low ci_high n series r_squared "
     "findings report"
@@ -32,7 +32,7 @@ COLUMNS = (
 
 
 def test_the_csv():
-    rows = list(csv.DictReader(io.StringIO(summary_csv(RESULTS).decode(), newline="")))
+    rows = list(csv.DictReader(io.StringIO(summary_csv(TABLE).decode(), newline="")))
     formula, odd, good, photo = rows
     assert " ".join(good) == COLUMNS
     assert float(good["value"]) == pytest.approx(-1 / linregress(STATIONS, TIMES).slope, rel=1e-12)
@@ -48,7 +48,7 @@ def test_the_csv():
 
 
 def test_the_workbook():
-    sheet = openpyxl.load_workbook(io.BytesIO(summary_xlsx(RESULTS))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(summary_xlsx(TABLE))).active
     header, *rows = sheet.rows
     assert sheet.freeze_panes == "B2"
     for name, row in zip(sorted(RESULTS), rows, strict=True):
@@ -63,14 +63,14 @@ def test_the_workbook():
 
 
 def test_the_workbook_holds_no_date():
-    archive = zipfile.ZipFile(io.BytesIO(summary_xlsx(RESULTS)))
+    archive = zipfile.ZipFile(io.BytesIO(summary_xlsx(TABLE)))
     assert {entry.date_time[0] for entry in archive.infolist()} == {1980}
     assert archive.read("docProps/core.xml").count(b">1980-01-01T00:00:00Z<") == 2
 
 
 def test_no_datasets():
-    assert summary_csv({}).decode().strip() == COLUMNS.replace(" ", ",")
-    assert openpyxl.load_workbook(io.BytesIO(summary_xlsx({}))).active.max_row == 1
+    assert summary_csv(summary_table([])).decode().strip() == COLUMNS.replace(" ", ",")
+    assert openpyxl.load_workbook(io.BytesIO(summary_xlsx(summary_table([])))).active.max_row == 1
 
 
 def test_a_labs_pdf_has_a_bookmark_at_the_start_of_each_report(tmp_path):

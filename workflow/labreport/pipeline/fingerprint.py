@@ -20,8 +20,8 @@ NEEDS = {
     "fit": (("fit", "models", "checks", "interpret"), ("scipy",)),
     "figures": (("figures",), ("matplotlib", "fonttools", "pillow")),
     "report": (("report",), ("labreport", "jinja2", "markupsafe", *PRINTING)),
-    "summary": (("summary",), ()),
-    "workbook": (("summary",), ("xlsxwriter",)),
+    "summary": (("summary",), ("pandas",)),
+    "workbook": (("summary",), ("pandas", "xlsxwriter")),
     "index": (("summary", "lms"), ("jinja2", "markupsafe")),
     "lab": (("summary",), ("pypdf",)),
 }

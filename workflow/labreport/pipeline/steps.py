@@ -60,15 +60,15 @@ def failed(dataset: str, cause: str, look: Look) -> Outputs:
 
 
 def summary(results: Paths) -> bytes:
-    from labreport.summary.table import summary_csv
+    from labreport.summary.table import summary_csv, summary_table
 
-    return summary_csv(_Results(results))
+    return summary_csv(summary_table(_results(results)))
 
 
 def workbook(results: Paths) -> bytes:
-    from labreport.summary.workbook import summary_xlsx
+    from labreport.summary.table import summary_table, summary_xlsx
 
-    return summary_xlsx(_Results(results))
+    return summary_xlsx(summary_table(_results(results)))
 
 
 def index(analyses: Paths, look: Look) -> bytes:
@@ -101,17 +101,6 @@ def _analysis(path: str) -> Analysis:
     return decode(Path(path).read_bytes(), Analysis)
 
 
-class _Results(Mapping[str, Result]):
-    """Reads each result when it is asked for, so that a large course is never in memory whole."""
-
-    def __init__(self, paths: Paths) -> None:
-        self._paths = paths
-
-    def __getitem__(self, dataset: str) -> Result:
-        return msgspec.json.decode(Path(self._paths[dataset]).read_bytes(), type=Result)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
+def _results(paths: Paths) -> Iterator[tuple[str, Result]]:
+    for dataset, path in paths.items():
+        yield dataset, msgspec.json.decode(Path(path).read_bytes(), type=Result)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from labreport.course import report_folder
 from labreport.result import Claim, Finding, Headline
 
 # Worst first.
@@ -43,6 +44,11 @@ def verdict(claim: Claim) -> str:
     if claim.follows:
         return "Answer follows"
     return f"Answer: {SLIPS[claim.slip]}" if claim.slip else "Answer does not follow"
+
+
+def report_path(dataset: str) -> str:
+    """The dataset's report folder, relative to results/."""
+    return "reports/" + report_folder(dataset)
 
 
 def natural(text: str) -> list[str | int]:

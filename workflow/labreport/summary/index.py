@@ -11,10 +11,9 @@ from labreport.errors import UserError
 from labreport.lms.answers import match_answers
 from labreport.lms.record import lab_of, section_of, submissions_of
 from labreport.lms.roster import read_roster, section_key, take_attendance
-from labreport.summary.entry import STATUSES, Entry, natural, verdict
+from labreport.summary.entry import STATUSES, Entry, natural, report_path, verdict
 from labreport.summary.matches import same_numbers, sample
 from labreport.summary.overview import overview
-from labreport.summary.table import report_path
 from labreport.templating import fill, font_faces
 
 

@@ -1,68 +1,75 @@
-"""summary.csv: one row for each file."""
+"""The summary: one row for each file, as summary.csv and as summary.xlsx."""
 
-import csv
 import io
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
+from datetime import datetime
+from urllib.parse import quote
 
-from labreport.course import display_name, report_folder
+import pandas as pd
+from msgspec.structs import asdict
+
+from labreport.course import display_name
 from labreport.result import Result
 from labreport.spreadsheet import as_text
+from labreport.summary.entry import report_path
+
+# Each with its width in the workbook. Most are fields of the result or of its headline.
+COLUMNS = {
+    "dataset": 44, "status": 13, "experiment": 16, "model": 13, "quantity": 16, "value": 13,
+    "uncertainty": 13, "unit": 13, "ci_low": 13, "ci_high": 13, "n": 8, "series": 9, "r_squared": 13,
+    "findings": 30, "report": 44,
+}  # fmt: skip
+LINKS = {"pdf": 13, "html": 13}
+# The format needs a creation date. This is the one that zip files use for "no date".
+NO_DATE = datetime(1980, 1, 1)
 
 
-class Row(NamedTuple):
-    dataset: str
-    status: str
-    experiment: str
-    model: str
-    quantity: str
-    value: float | None
-    uncertainty: float | None
-    unit: str
-    ci_low: float | None
-    ci_high: float | None
-    n: int
-    series: int
-    r_squared: float | None
-    findings: str
-    report: str
+def summary_table(results: Iterable[tuple[str, Result]]) -> pd.DataFrame:
+    """Keeps only a row of each result, so that a large course is never in memory whole."""
+    rows = {dataset: _row(dataset, result) for dataset, result in results}
+    return pd.DataFrame([rows[dataset] for dataset in sorted(rows)], columns=list(COLUMNS))
 
 
-def rows(results: Mapping[str, Result]) -> list[Row]:
-    return [_row(dataset, results[dataset]) for dataset in sorted(results)]
+def _row(dataset: str, result: Result) -> list[object]:
+    cells = {
+        **asdict(result),
+        **asdict(result.headline),
+        "dataset": display_name(dataset),
+        "series": len(result.series),
+        "findings": " ".join(dict.fromkeys(finding.code for finding in result.findings)),
+        "report": report_path(dataset),
+    }
+    return [cells[column] for column in COLUMNS]
 
 
-def _row(dataset: str, result: Result) -> Row:
-    headline = result.headline
-    return Row(
-        dataset=display_name(dataset),
-        status=result.status,
-        experiment=result.experiment,
-        model=result.model,
-        quantity=headline.quantity,
-        value=headline.value,
-        uncertainty=headline.uncertainty,
-        unit=headline.unit,
-        ci_low=headline.ci_low,
-        ci_high=headline.ci_high,
-        n=result.n,
-        series=len(result.series),
-        r_squared=result.r_squared,
-        findings=" ".join(dict.fromkeys(finding.code for finding in result.findings)),
-        report=report_path(dataset),
-    )
+def summary_csv(table: pd.DataFrame) -> bytes:
+    safe = table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
+    return safe.to_csv(index=False, lineterminator="\r\n").encode()
 
 
-def report_path(dataset: str) -> str:
-    """The dataset's report folder, relative to results/."""
-    return "reports/" + report_folder(dataset)
+def summary_xlsx(table: pd.DataFrame) -> bytes:
+    """Typed cells, and links to the reports. `to_excel` would take a name such as {=1} for a formula."""
+    from xlsxwriter import Workbook
+
+    content, widths = io.BytesIO(), COLUMNS | LINKS
+    with Workbook(content, {"in_memory": True}) as book:
+        book.set_properties({"created": NO_DATE})
+        sheet = book.add_worksheet("Summary")
+        sheet.write_row(0, 0, widths, book.add_format({"bold": True, "bottom": 1}))
+        for column, width in enumerate(widths.values()):
+            sheet.set_column(column, column, width)
+        for line, row in enumerate(table.itertuples(index=False), 1):
+            for column, cell in enumerate(row):
+                if pd.notna(cell) and cell != "":
+                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(line, column, cell)
+            for column, kind in enumerate(LINKS, len(row)):
+                url = f"external:{_link(row.report)}/report.{kind}"
+                sheet.write_url(line, column, url, string=kind.upper())
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, len(table), len(widths) - 1)
+    return content.getvalue()
 
 
-def summary_csv(results: Mapping[str, Result]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(Row._fields)
-    writer.writerows(
-        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows(results)
-    )
-    return text.getvalue().encode()
+def _link(path: str) -> str:
+    """Escaped as Excel writes its own links, which leaves letters outside ASCII as they are."""
+    return "".join(quote(character) if character.isascii() else character for character in path)
