@@ -7,9 +7,11 @@ from labreport.summary.overview import overview
 from scipy.stats import median_abs_deviation
 
 
-def entry(value, unit="m/s", section="", quantity="velocity", code="", title="", **fields):
+def entry(value, unit="m/s", section="", quantity="velocity", symbol="v", code="", title="", **fields):
     ends = {"ci_low": value - 0.02 * abs(value), "ci_high": value + 0.02 * abs(value)}
-    headline = Headline(quantity=quantity, value=value, uncertainty=0.01 * abs(value), unit=unit, **ends)
+    headline = Headline(
+        quantity=quantity, symbol=symbol, value=value, uncertainty=0.01 * abs(value), unit=unit, **ends
+    )
     findings = (Finding(code=code, title=title, message=""),) if code else ()
     status = "check" if code else "ok"
     return Entry(status, "ball", section, f"{value}", headline=headline, findings=findings, **fields)
@@ -49,11 +51,20 @@ def test_without_a_spread_the_typical_value_is_rounded_to_the_usual_uncertainty(
 
 
 def test_unlike_quantities_get_a_plot_each():
-    entries = [entry(1), entry(2, quantity="mean velocity"), entry(3, "m/s²", quantity="acceleration")]
+    entries = [
+        entry(1),
+        entry(2, quantity="mean velocity"),
+        entry(3, "m/s²", quantity="acceleration", symbol="a"),
+    ]
     assert [(m.quantity, m.overall.n) for m in overview("ball", entries).measures] == [
         ("velocity", 2),
         ("acceleration", 1),
     ]
+
+
+def test_the_symbol_decides_what_is_compared():
+    entries = [entry(1), entry(2, quantity="steady velocity"), entry(3, quantity="drift", symbol="u")]
+    assert [measure.overall.n for measure in overview("ball", entries).measures] == [2, 1]
 
 
 @pytest.mark.parametrize(

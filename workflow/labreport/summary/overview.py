@@ -8,6 +8,7 @@ from typing import NamedTuple
 from labreport import units
 from labreport.summary.entry import Entry, natural, verdict
 from labreport.summary.plot import Plot, Point, draw
+from labreport.wording import sentence
 
 # The median absolute deviation of a normal distribution, in standard deviations.
 MAD_PER_SD = 0.6744897501960817
@@ -33,7 +34,7 @@ class Measure(NamedTuple):
     overall: Typical
     precision: float | None  # what typical values are rounded to: the spread, or else the usual uncertainty
     sections: dict[str, Typical]
-    expected: list[tuple[float, float | None]]
+    expected: list[tuple[float, float]]  # each value and its uncertainty, or 0
     plot: Plot
 
 
@@ -46,55 +47,71 @@ class Overview(NamedTuple):
 
 def overview(lab: str, entries: Sequence[Entry]) -> Overview:
     statuses = Counter(entry.status for entry in entries)
-    measures = [_measure(*group) for group in _comparable(entries)]
+    measures = [_measure(unit, alike) for (_, unit), alike in _comparable(entries).items()]
+    measures.sort(key=lambda measure: (-measure.overall.n, measure.quantity))
     return Overview(lab, statuses, measures, _commonest(entries))
 
 
-def _comparable(entries: Sequence[Entry]) -> list[tuple[str, str, list[Entry]]]:
-    """The entries by quantity, each set under its commonest unit. A mean velocity is still a velocity."""
-    kinds = defaultdict(list)
+def _comparable(entries: Sequence[Entry]) -> dict[tuple[str, str], list[Entry]]:
+    """The results by their symbol, each set under the commonest of the units that it converts to."""
+    results = [entry for entry in entries if entry.headline.value is not None]
+    kinds = Counter((entry.headline.symbol, entry.headline.unit) for entry in results)
+    ranked = sorted(kinds, key=lambda kind: (-kinds[kind], kind))
+    alike = defaultdict(list)
+    for entry in sorted(results, key=lambda entry: natural(entry.section)):
+        symbol, unit = entry.headline.symbol, entry.headline.unit
+        alike[next(kind for kind in ranked if kind[0] == symbol and units.factor(unit, kind[1]))].append(
+            entry
+        )
+    return alike
+
+
+def _measure(unit: str, entries: list[Entry]) -> Measure:
+    points = [_point(entry, unit) for entry in entries]
+    sections = defaultdict(list)
+    for entry, point in zip(entries, points, strict=True):
+        sections[entry.section].append(point)
+    overall = typical(points)
+    errors = [point.uncertainty for point in points if point.uncertainty]
+    confidence, *others = {entry.confidence for entry in entries}
+    expected = _expected(entries, unit)
+    return Measure(
+        # A qualified name, as of a mean, gives way to the plain one.
+        quantity=min((entry.headline.quantity for entry in entries), key=len),
+        unit=unit,
+        confidence=None if others else confidence,
+        values={entry.dataset: point.value for entry, point in zip(entries, points, strict=True)},
+        overall=overall,
+        precision=overall.spread or (median(errors) if errors else None),
+        sections={name: typical(section) for name, section in sections.items()},
+        expected=expected,
+        plot=draw(sections, overall.value, overall.spread, expected),
+    )
+
+
+def _point(entry: Entry, unit: str) -> Point:
+    headline = entry.headline
+    scale = units.factor(headline.unit, unit)
+    assert scale is not None and headline.value is not None
+    value, uncertainty = headline.value * scale, (headline.uncertainty or 0) * scale
+    # An end that is None is open, unless there is no uncertainty at all.
+    reach = float("inf") if uncertainty else 0
+    low = value - reach if headline.ci_low is None else headline.ci_low * scale
+    high = value + reach if headline.ci_high is None else headline.ci_high * scale
+    # To leave out those flagged only for missing the expected value would pull the class toward it.
+    doubtful = any(finding.matters and finding.code not in ABOUT_EXPECTED for finding in entry.findings)
+    return Point(value, low, high, entry.status != "ok", doubtful, uncertainty)
+
+
+def _expected(entries: list[Entry], unit: str) -> list[tuple[float, float]]:
+    """Each expected value once, however its conversion was rounded."""
+    found = set()
     for entry in entries:
-        if entry.headline.value is not None:
-            kinds[entry.headline.quantity.removeprefix("mean "), entry.headline.unit].append(entry)
-    groups: list[tuple[str, str, list[Entry]]] = []
-    for (quantity, unit), alike in sorted(kinds.items(), key=lambda kind: (-len(kind[1]), kind[0])):
-        for name, common, members in groups:
-            if name == quantity and units.factor(unit, common):
-                members += alike
-                break
-        else:
-            groups.append((quantity, unit, alike))
-    return groups
-
-
-def _measure(quantity: str, unit: str, entries: list[Entry]) -> Measure:
-    sections: dict[str, list[Point]] = defaultdict(list)
-    values, expected, errors = {}, set(), []
-    for entry in sorted(entries, key=lambda entry: natural(entry.section)):
-        headline = entry.headline
-        scale = units.factor(headline.unit, unit)
-        assert scale is not None and headline.value is not None
-        values[entry.dataset] = value = headline.value * scale
-        if headline.uncertainty:
-            errors.append(headline.uncertainty * scale)
-        # An end that is None is open, unless there is no uncertainty at all.
-        reach = float("inf") if headline.uncertainty else 0
-        low = value - reach if headline.ci_low is None else headline.ci_low * scale
-        high = value + reach if headline.ci_high is None else headline.ci_high * scale
-        # To leave out those flagged only for missing the expected value would pull the class toward it.
-        doubtful = any(finding.matters and finding.code not in ABOUT_EXPECTED for finding in entry.findings)
-        sections[entry.section].append(Point(value, low, high, entry.status != "ok", doubtful))
-        if entry.expected and entry.expected.value is not None:
-            pair = entry.expected.value, entry.expected.uncertainty or 0
-            expected.add(tuple(float(f"{number * scale:.10g}") for number in pair))
-    overall = typical([point for points in sections.values() for point in points])
-    by_section = {section: typical(points) for section, points in sections.items()}
-    targets = [(value, error or None) for value, error in sorted(expected)]
-    confidences = {entry.confidence for entry in entries}
-    plot = draw(sections, overall.value, overall.spread, targets)
-    confidence = confidences.pop() if len(confidences) == 1 else None
-    precision = overall.spread or (median(errors) if errors else None)
-    return Measure(quantity, unit, confidence, values, overall, precision, by_section, targets, plot)
+        scale = units.factor(entry.headline.unit, unit)
+        if scale and entry.expected and entry.expected.value is not None:
+            value, error = entry.expected.value * scale, (entry.expected.uncertainty or 0) * scale
+            found.add((float(f"{value:.10g}"), float(f"{error:.10g}")))
+    return sorted(found)
 
 
 def typical(points: Sequence[Point]) -> Typical:
@@ -124,8 +141,5 @@ def _commonest(entries: Sequence[Entry]) -> list[tuple[str, str, int]]:
 def _called(code: str, titles: set[str]) -> str:
     """The finding's own title, unless that is about one dataset, as "Check cell B7" is."""
     title = min(titles)
-    return (
-        title
-        if len(titles) == 1 and not any(map(str.isdigit, title))
-        else code.replace("-", " ").capitalize()
-    )
+    general = len(titles) == 1 and not any(map(str.isdigit, title))
+    return title if general else sentence(code.replace("-", " "))

@@ -6,6 +6,8 @@ Down, they are in pixels. All the marks of a kind make one path, so that 3,000 r
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from statistics import median_high
 from typing import NamedTuple
 
 from labreport import rounding
@@ -23,6 +25,7 @@ class Point(NamedTuple):
     high: float
     flagged: bool
     doubtful: bool
+    uncertainty: float
 
 
 class Marks(NamedTuple):
@@ -43,7 +46,7 @@ class Panel(NamedTuple):
 class Plot(NamedTuple):
     ticks: list[tuple[float, str]]
     typical: float
-    expected: list[tuple[float, float, float]]  # its low end, middle and high end
+    expected: list[tuple[float, ...]]  # its low end, middle and high end
     panels: list[Panel]
 
 
@@ -51,36 +54,33 @@ def draw(
     sections: Mapping[str, Sequence[Point]],
     typical: float,
     spread: float | None,
-    expected: Sequence[tuple[float, float | None]],
+    expected: list[tuple[float, float]],
 ) -> Plot:
-    low, high = _limits(
-        [point for points in sections.values() for point in points], typical, spread, expected
-    )
+    bands = [(value - error, value, value + error) for value, error in expected]
+    shown = _near([point for points in sections.values() for point in points], typical, spread)
+    low, high = _limits([typical, *shown, *chain(*bands)], typical)
 
     def across(value: float) -> float:
         return round(min(max(100 * (value - low) / (high - low), 0), 100), 2)
 
-    bands = [
-        (across(value - (error or 0)), across(value), across(value + (error or 0)))
-        for value, error in expected
-    ]
-    panels = [
-        _panel(section, sorted(points), across, HEIGHT // len(sections))
-        for section, points in sections.items()
-    ]
-    return Plot([(across(tick), label) for tick, label in _ticks(low, high)], across(typical), bands, panels)
+    room = HEIGHT // len(sections)
+    return Plot(
+        ticks=[(across(tick), label) for tick, label in _ticks(low, high)],
+        typical=across(typical),
+        expected=[tuple(map(across, band)) for band in bands],
+        panels=[_panel(section, sorted(points), across, room) for section, points in sections.items()],
+    )
 
 
-def _limits(
-    points: list[Point], typical: float, spread: float | None, expected: Sequence[tuple[float, float | None]]
-) -> tuple[float, float]:
-    widths = sorted(point.high - point.low for point in points if math.isfinite(point.high - point.low))
-    width = widths[len(widths) // 2] if widths else 0
+def _near(points: list[Point], typical: float, spread: float | None) -> list[float]:
+    """The ends of the intervals that the axis must show. One that is unusually wide is cut short."""
+    width = median_high([p.high - p.low for p in points if math.isfinite(p.high - p.low)] or [0])
     fence = FENCE * max(spread, width / 2) if spread is not None else math.inf
     near = [point for point in points if abs(point.value - typical) <= fence]
-    ends = [typical]
-    ends += [end for p in near for end in (max(p.low, p.value - width), min(p.high, p.value + width))]
-    ends += [value + side * (error or 0) for value, error in expected for side in (-1, 1)]
+    return [end for p in near for end in (max(p.low, p.value - width), min(p.high, p.value + width))]
+
+
+def _limits(ends: list[float], typical: float) -> tuple[float, float]:
     margin = max(0.04 * (max(ends) - min(ends)), 1e-9 * abs(typical)) if max(ends) > min(ends) else 0
     margin = margin or 0.1 * abs(typical) or 1
     return min(ends) - margin, max(ends) + margin
