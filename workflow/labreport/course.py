@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 DATA = "data"
@@ -74,10 +74,11 @@ def is_followed(data: Path, path: Path) -> bool:
     return inside and path.is_file()
 
 
-def lab_pdfs(course: Path, folders: Iterable[str]) -> list[str]:
-    """The combined PDFs that have been asked for, of the labs that these report folders belong to."""
+def output_files(course: Path, folders: Collection[str]) -> list[str]:
+    """All that a run makes for these report folders. A lab's PDF, once asked for, is kept up to date too."""
     labs = sorted({folder.partition("/")[0] for folder in folders if "/" in folder})
-    return [path for lab in labs if (course / (path := f"{LABS}/{lab}.pdf")).exists()]
+    combined = [path for lab in labs if (course / (path := f"{LABS}/{lab}.pdf")).exists()]
+    return [*PAGES, *combined, *(f"{REPORTS}/{folder}/{name}" for folder in folders for name in NAMES)]
 
 
 def display_name(dataset: str) -> str:

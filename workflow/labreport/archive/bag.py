@@ -66,21 +66,23 @@ class Bag:
         entries = [e for e in archive.infolist() if e.filename.startswith(self._top) and not e.is_dir()]
         found = {entry.filename.removeprefix(self._top): self._checksum(entry) for entry in entries}
         self.checksums = {name[5:]: value for name, value in found.items() if name.startswith("data/")}
+        self.problems = self._problems(found, len(entries))
 
-        self.problems = [
+    def _problems(self, found: dict[str, str], entries: int) -> list[str]:
+        problems = [
             f"{name} is missing or damaged" for name in (MANIFEST, TAG_MANIFEST) if not found.get(name)
         ]
-        if len(found) < len(entries):
-            self.problems.append("the zip holds two files of one name")
-        if not self.problems:
-            listed = self._listed(MANIFEST) | self._listed(TAG_MANIFEST) | {TAG_MANIFEST: found[TAG_MANIFEST]}
-            found = {_escaped(name): checksum for name, checksum in found.items()}
-            self.problems += [f"{name} is missing" for name in listed if name not in found]
-            self.problems += [
-                f"{name} does not match its checksum" if name in listed else f"{name} is not in the manifest"
-                for name, checksum in found.items()
-                if listed.get(name) != checksum
-            ]
+        if len(found) < entries:
+            problems.append("the zip holds two files of one name")
+        if problems:
+            return problems
+        stated = self._stated(MANIFEST) | self._stated(TAG_MANIFEST) | {TAG_MANIFEST: found[TAG_MANIFEST]}
+        found = {_escaped(name): checksum for name, checksum in found.items()}
+        return [f"{name} is missing" for name in stated if name not in found] + [
+            f"{name} does not match its checksum" if name in stated else f"{name} is not in the manifest"
+            for name, checksum in found.items()
+            if stated.get(name) != checksum
+        ]
 
     def open(self, name: str) -> IO[bytes]:
         return self.archive.open(f"{self._top}data/{name}")
@@ -95,6 +97,6 @@ class Bag:
         except DAMAGE:
             return ""
 
-    def _listed(self, manifest: str) -> dict[str, str]:
+    def _stated(self, manifest: str) -> dict[str, str]:
         lines = self.archive.read(self._top + manifest).decode(errors="replace").split("\n")
         return {name: checksum for checksum, _, name in (line.partition("  ") for line in lines if line)}

@@ -8,14 +8,11 @@ from labreport.archive import software
 from labreport.archive.bag import write_bag
 from labreport.course import (
     DATA,
-    NAMES,
-    PAGES,
-    REPORTS,
     display_name,
     find_datasets,
     inputs,
     is_followed,
-    lab_pdfs,
+    output_files,
     report_folder,
 )
 from labreport.errors import UserError
@@ -56,12 +53,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
 def result_files(course: Path) -> list[str]:
     """What a run makes for people to read, as paths in the course."""
     folders = [report_folder(dataset) for dataset in find_datasets(course / DATA)]
-    names = [name for name in NAMES if not name.startswith(".")]
-    return [
-        *PAGES,
-        *(f"{REPORTS}/{folder}/{name}" for folder in folders for name in names),
-        *lab_pdfs(course, folders),
-    ]
+    return [path for path in output_files(course, folders) if not Path(path).name.startswith(".")]
 
 
 def pack(course: Path, out: Path) -> None:

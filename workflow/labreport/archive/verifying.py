@@ -39,20 +39,20 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
 
     def __str__(self) -> str:
         if self.damaged:
-            return "\n".join(["The archive is damaged:", *_listed(self.damaged)])
+            return "\n".join(["The archive is damaged:", *_indented(self.damaged)])
         lines = ["Every checksum matches."]
         if self.changes:
-            lines += ["This environment is not the one that made the archive:", *_listed(self.changes)]
+            lines += ["This environment is not the one that made the archive:", *_indented(self.changes)]
         lines.append(f"Identical after a rebuild: {count(len(self.identical), 'file')}")
         for label, names in (
             ("The same in their numbers only", self.numbers_only),
             ("Different", self.different),
         ):
-            lines += [f"{label}: {count(len(names), 'file')}", *_listed(names)]
+            lines += [f"{label}: {count(len(names), 'file')}", *_indented(names)]
         return "\n".join(lines)
 
 
-def _listed(items: list[str]) -> list[str]:
+def _indented(items: list[str]) -> list[str]:
     lines = ["  " + (item if item.isprintable() else ascii(item)) for item in items[:MOST_LISTED]]
     return lines + [f"  and {len(items) - MOST_LISTED:,} more"] * (len(items) > MOST_LISTED)
 

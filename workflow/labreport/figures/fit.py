@@ -8,7 +8,7 @@ from labreport.figures.conditions import compared, conditions_height, draw_condi
 from labreport.figures.diagnostics import PANEL_OF
 from labreport.figures.panel import ACCENT, FLAG, GREY, LABEL_SIZE, WIDTH, Panel, Sheet, joined
 from labreport.figures.points import Points
-from labreport.figures.scale import scale_for
+from labreport.figures.scale import Scale, scale_for
 
 HEIGHT, ROW = 190, 12
 CONFIDENCE, PREDICTION, BEYOND = "#b9cfe6", "#e7eef6", "#f0f0f0"
@@ -26,50 +26,54 @@ def draw_fit(analysis: Analysis, points: Points) -> Sheet:
         sheet.text(WIDTH - 4, below + HEIGHT + 3, "; ".join(notes), align=1, colour=FLAG)
 
     bars = _error_bars(analysis) if len(points.x) <= MOST_ERROR_BARS else np.empty((0, 2))
-    predicted = np.array(
-        [
-            (p.at, p.value) if p.given == "x" else (p.value, p.at)
-            for p in analysis.predictions
-            if p.value is not None
-        ]
-    ).reshape(-1, 2)
-    extent = np.vstack([np.column_stack([points.x, points.y]), bars, predicted])
-    # Make room for the bands, but not so much that wide ones would squeeze the points.
-    low, high = np.nanmin(extent, axis=0), np.nanmax(extent, axis=0)
-    bands = np.vstack([trace.prediction_band.reshape(-1, 2) for trace in analysis.traces])
-    extent = np.vstack([extent, np.clip(bands, low - (high - low) / 6, high + (high - low) / 6)])
-    data = analysis.data
-    x = scale_for(extent[:, 0], data.x.label, data.x.unit, 7)
-    y = scale_for(extent[:, 1], data.y.label, data.y.unit, 6)
+    predicted = _predicted(analysis)
+    x, y = _scales(analysis, np.vstack([np.column_stack([points.x, points.y]), bars, predicted]))
     panel = Panel(sheet, 0, below, WIDTH, below + HEIGHT, x, y, small=False)
-
-    if any(prediction.kind == "extrapolation" for prediction in analysis.predictions) and points.used.any():
-        for inner, outer in ((points.x[points.used].min(), x.low), (points.x[points.used].max(), x.high)):
-            panel.area([(inner, y.low), (outer, y.low), (outer, y.high), (inner, y.high)], BEYOND)
-    for trace in analysis.traces:
-        panel.area(trace.prediction_band, PREDICTION)
-        panel.area(trace.confidence_band, CONFIDENCE)
-    many = len(analysis.traces) > 12
-    for group in points.groups:
-        curves = joined([analysis.traces[i].curve for i in group.series])
-        colour = group.colour if len(points.groups) > 1 else CROWD if many else ACCENT
-        panel.line(
-            curves[:, 0], curves[:, 1], colour, 0.25 if many else 0.7 if len(analysis.traces) > 1 else 1.1
-        )
-    if len(bars):
-        panel.line(bars[:, 0], bars[:, 1], GREY, 0.6)
+    _draw_bands(panel, analysis, points.x[points.used])
+    _draw_curves(panel, analysis, points)
+    panel.line(bars[:, 0], bars[:, 1], GREY, 0.6)
     points.draw(panel, points.x, points.y)
     if len(points.x) > 400 and len(analysis.traces) == 1:
         # So many points hide the line, so it goes over them too.
         curve = analysis.traces[0].curve
         panel.line(curve[:, 0], curve[:, 1], CONFIDENCE, 0.8)
-    if not points.used.all():
-        sheet.markers(panel.place(points.x, points.y)[~points.used], GREY, 4.5, "x", hollow=True)
-    if len(predicted):
-        sheet.markers(panel.place(predicted[:, 0], predicted[:, 1]), ACCENT, 5, "D", hollow=True)
+    sheet.markers(panel.place(points.x, points.y)[~points.used], GREY, 4.5, "x", hollow=True)
+    sheet.markers(panel.place(predicted[:, 0], predicted[:, 1]), ACCENT, 5, "D", hollow=True)
     panel.frame()
     draw_conditions(sheet, analysis, points.groups)
     return sheet
+
+
+def _predicted(analysis: Analysis) -> np.ndarray:
+    reached = [prediction for prediction in analysis.predictions if prediction.value is not None]
+    return np.array([(p.at, p.value) if p.given == "x" else (p.value, p.at) for p in reached]).reshape(-1, 2)
+
+
+def _scales(analysis: Analysis, extent: np.ndarray) -> tuple[Scale, Scale]:
+    """Makes room for the bands, but not so much that wide ones would squeeze the points."""
+    low, high = np.nanmin(extent, axis=0), np.nanmax(extent, axis=0)
+    bands = np.vstack([trace.prediction_band.reshape(-1, 2) for trace in analysis.traces])
+    across, up = np.vstack([extent, np.clip(bands, low - (high - low) / 6, high + (high - low) / 6)]).T
+    x, y = analysis.data.x, analysis.data.y
+    return scale_for(across, x.label, x.unit, 7), scale_for(up, y.label, y.unit, 6)
+
+
+def _draw_bands(panel: Panel, analysis: Analysis, measured: np.ndarray) -> None:
+    x, y = panel.x, panel.y
+    if len(measured) and any(prediction.kind == "extrapolation" for prediction in analysis.predictions):
+        for inner, outer in ((measured.min(), x.low), (measured.max(), x.high)):
+            panel.area([(inner, y.low), (outer, y.low), (outer, y.high), (inner, y.high)], BEYOND)
+    for trace in analysis.traces:
+        panel.area(trace.prediction_band, PREDICTION)
+        panel.area(trace.confidence_band, CONFIDENCE)
+
+
+def _draw_curves(panel: Panel, analysis: Analysis, points: Points) -> None:
+    count = len(analysis.traces)
+    colour, width = (CROWD, 0.25) if count > 12 else (ACCENT, 0.7 if count > 1 else 1.1)
+    for group in points.groups:
+        curves = joined([analysis.traces[i].curve for i in group.series])
+        panel.line(curves[:, 0], curves[:, 1], group.colour if len(points.groups) > 1 else colour, width)
 
 
 def _error_bars(analysis: Analysis) -> np.ndarray:

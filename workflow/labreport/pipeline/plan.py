@@ -15,12 +15,11 @@ from labreport.course import (
     DATA,
     FILES,
     NAMES,
-    PAGES,
     REPORTS,
     find_datasets,
     inputs,
     is_followed,
-    lab_pdfs,
+    output_files,
     override_files,
     report_folder,
 )
@@ -91,9 +90,7 @@ class Plan:
         return {self.datasets[folder]: before + folder + after for folder in self._folders(lab)}
 
     def everything(self) -> list[str]:
-        """Every output. A lab's PDF, once asked for, is kept up to date too."""
-        reports = [f"{REPORTS}/{folder}/{name}" for folder in self.datasets for name in NAMES]
-        return [*PAGES, *lab_pdfs(Path(), self.datasets), *reports]
+        return output_files(Path(), self.datasets)
 
     def targets(self) -> list[str]:
         """The fewest outputs that bring everything up to date, as Snakemake takes time over each.

@@ -9,8 +9,8 @@ from labreport.analysis import Analysis
 from labreport.course import display_name
 from labreport.errors import UserError
 from labreport.lms.answers import match_answers
-from labreport.lms.record import lab_of, section_of, submissions_of
-from labreport.lms.roster import read_roster, section_key, take_attendance
+from labreport.lms.record import Submission, lab_of, section_of, submissions_of
+from labreport.lms.roster import Attendance, read_roster, section_key, take_attendance
 from labreport.summary.entry import STATUSES, Entry, natural, report_path, verdict
 from labreport.summary.matches import same_numbers, sample
 from labreport.summary.overview import overview
@@ -27,13 +27,7 @@ def index_html(
             samples.append(kept)
     groups = same_numbers(sorted(samples, key=lambda kept: kept.dataset))
     rows, notes = _with_students(dict(sorted(entries.items())), course)
-    rows.sort(
-        key=lambda entry: (
-            natural(entry.lab),
-            natural(entry.section),
-            natural(entry.dataset or entry.student),
-        )
-    )
+    rows.sort(key=lambda row: (natural(row.lab), natural(row.section), natural(row.dataset or row.student)))
     labs = defaultdict(list)
     for entry in rows:
         labs[entry.lab].append(entry)
@@ -87,26 +81,28 @@ def _with_students(entries: dict[str, Entry], course: Path) -> tuple[list[Entry]
     except UserError as error:  # the results still stand, so the page is made, and says so
         notes.append(f"{error}.")
     attendance = take_attendance(roster, entries, submissions)
+    rows = [_owned(entry, attendance, submissions.get(dataset)) for dataset, entry in entries.items()]
+    for lab, students in attendance.missing.items():
+        rows += [Entry("missing", display_name(lab), one.section, student=one.name) for one in students]
     # A roster's "1" is the folder "section1".
     folders = {section_key(entry.section): entry.section for entry in entries.values() if entry.section}
-    rows = []
-    for dataset, entry in entries.items():
-        owners, submission = attendance.owners[dataset], submissions.get(dataset)
-        section = owners[0].section if owners else ""
-        tags = {
-            "Late": submission and submission.late,
-            f"Attempt {submission and submission.attempt}": submission and submission.attempt > 1,
-            "Not on the roster": not owners and lab_of(dataset) in attendance.missing,
-        }
-        rows.append(
-            entry._replace(
-                student="; ".join(owner.name for owner in owners) or (submission.who if submission else ""),
-                section=entry.section or folders.get(section_key(section), section),
-                tags=tuple(tag for tag, holds in tags.items() if holds),
-            )
-        )
-    for lab, students in attendance.missing.items():
-        for student in students:
-            section = folders.get(section_key(student.section), student.section)
-            rows.append(Entry("missing", display_name(lab), section, student=student.name))
+    for at, row in enumerate(rows):
+        if not section_of(row.dataset):
+            rows[at] = row._replace(section=folders.get(section_key(row.section), row.section))
     return rows, notes + attendance.notes
+
+
+def _owned(entry: Entry, attendance: Attendance, submission: Submission | None) -> Entry:
+    owners = attendance.owners[entry.dataset]
+    tags = []
+    if submission and submission.late:
+        tags.append("Late")
+    if submission and submission.attempt > 1:
+        tags.append(f"Attempt {submission.attempt}")
+    if not owners and lab_of(entry.dataset) in attendance.missing:
+        tags.append("Not on the roster")
+    return entry._replace(
+        student="; ".join(owner.name for owner in owners) or (submission.who if submission else ""),
+        section=entry.section or (owners[0].section if owners else ""),
+        tags=tuple(tags),
+    )

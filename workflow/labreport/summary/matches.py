@@ -117,21 +117,11 @@ def _grids(
         by_units[one.units].append(place)
         by_grid[one.units, tuple(steps[place])].append(place)
     for (own, step), natives in by_grid.items():
-        factors = {other: [*map(_factor, own, other)] for other in by_units if _converts(own, other)}
+        factors = {other: scale for other in by_units if all(scale := [*map(units.factor, own, other)])}
         members = np.concatenate([by_units[other] for other in factors])
         if len(members) > 1:
             scales = np.repeat(list(factors.values()), [len(by_units[other]) for other in factors], axis=0)
             yield members, np.isin(members, natives), scales * step
-
-
-def _converts(first: tuple[str, str], second: tuple[str, str]) -> bool:
-    # Asking for the kind first spares a course with one set of units the loading of a library.
-    pairs = list(zip(first, second, strict=True))
-    return all(units.kind(a) == units.kind(b) for a, b in pairs) and all(units.factor(a, b) for a, b in pairs)
-
-
-def _factor(source: str, target: str) -> float:
-    return units.factor(source, target) or math.nan
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:
