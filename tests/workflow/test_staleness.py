@@ -50,7 +50,7 @@ class World:
         write(self.course, {"templates/report.html": '{% extends "labreport/report.html" %}' + block})
 
     def edit_code(self):
-        with open(self.code / "workflow/labreport/figures/panel.py", "a") as file:
+        with open(self.code / "workflow/labreport/figures/svg.py", "a") as file:
             file.write(f'ACCENT = "#1f5{self.number()}"\n')
 
     def upgrade_library(self):

@@ -5,8 +5,8 @@ import numpy as np
 from labreport.analysis import Analysis
 from labreport.figures.diagnostics import draw_diagnostics
 from labreport.figures.fit import draw_fit
-from labreport.figures.panel import GREY, Sheet
 from labreport.figures.points import Points
+from labreport.figures.svg import GREY, Sheet
 
 
 def draw(analysis: Analysis) -> dict[str, bytes]:
@@ -18,4 +18,4 @@ def draw(analysis: Analysis) -> dict[str, bytes]:
         empty = Sheet(20)
         empty.text(0, 7, "No figure: the report says why.", colour=GREY)
         sheets = {"fit": empty, "diagnostics": empty}
-    return {name: sheet.renderer.svg() for name, sheet in sheets.items()}
+    return {name: sheet.svg() for name, sheet in sheets.items()}

@@ -3,9 +3,10 @@
 import numpy as np
 
 from labreport.analysis import Analysis
-from labreport.figures.panel import INK, WIDTH, Panel, Sheet, joined
+from labreport.figures.panel import Panel, joined
 from labreport.figures.points import STYLES, Group
 from labreport.figures.scale import Scale, scale_for
+from labreport.figures.svg import INK, WIDTH, Sheet
 
 ROW_HEIGHT, MOST_PANELS = 92, 4
 

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from labreport.analysis import Analysis
-from labreport.figures.panel import FLAG, RULE, WIDTH, Panel, Sheet
+from labreport.figures.panel import Panel
 from labreport.figures.points import Points
 from labreport.figures.scale import Scale, scale_for
+from labreport.figures.svg import FLAG, RULE, WIDTH, Sheet
 
 HEIGHT = 194
 # The findings that a panel shows: its letter, and the word that marks it.
@@ -36,7 +37,7 @@ def draw_diagnostics(analysis: Analysis, points: Points) -> Sheet:
 
     x = scale_for(along, preset.label, preset.unit, 4)
     residuals = panel("a", x, scale_for(np.concatenate([residual, -residual]), "Residual", noisy.unit, 4))
-    residuals.level(0)
+    residuals.line([x.low, x.high], [0, 0], RULE, 0.6)
     points.draw(residuals, along, residual)
     if "curvature" in codes:
         _draw_bend(residuals, np.delete(along, points.rings), np.delete(residual, points.rings))

@@ -6,9 +6,10 @@ from labreport import typeface
 from labreport.analysis import Analysis
 from labreport.figures.conditions import compared, conditions_height, draw_conditions
 from labreport.figures.diagnostics import PANEL_OF
-from labreport.figures.panel import ACCENT, FLAG, GREY, LABEL_SIZE, WIDTH, Panel, Sheet, joined
+from labreport.figures.panel import Panel, joined
 from labreport.figures.points import Points
 from labreport.figures.scale import Scale, scale_for
+from labreport.figures.svg import ACCENT, FLAG, GREY, LABEL_SIZE, WIDTH, Sheet
 
 HEIGHT, ROW = 190, 12
 CONFIDENCE, PREDICTION, BEYOND = "#b9cfe6", "#e7eef6", "#f0f0f0"

@@ -6,7 +6,8 @@ import numpy as np
 
 from labreport.analysis import Analysis
 from labreport.dataset import cell_name
-from labreport.figures.panel import ACCENT, FLAG, INK, TICK_SIZE, Panel
+from labreport.figures.panel import Panel
+from labreport.figures.svg import ACCENT, FLAG, INK, TICK_SIZE
 
 # Shapes and lightness tell the groups apart without colour.
 STYLES = ((INK, "o"), (ACCENT, "s"), ("#8c8c8c", "^"), ("#74a3d4", "D"), ("#4d4d4d", "v"), ("#123457", "P"))
@@ -62,8 +63,7 @@ class Points:
         for group in self.groups:
             shown = self.used & np.isin(self._owner, group.series) if len(self.groups) > 1 else self.used
             panel.sheet.markers(places[shown], group.colour, round(size, 1), group.shape)
-        if self.rings:
-            panel.sheet.markers(places[self.rings], FLAG, 7 if panel.small else 9, hollow=True)
+        panel.sheet.markers(places[self.rings], FLAG, 7 if panel.small else 9, hollow=True)
         if not panel.small:
             for (across, up), label in zip(places[self.rings].tolist(), self._labels, strict=False):
                 inward = -1 if across > panel.box.x1 - 40 else 1

@@ -1,6 +1,6 @@
-"""A matplotlib renderer that writes as few SVG nodes as it can.
+"""A figure as SVG, in as few nodes as it can be.
 
-WeasyPrint pays for every node, `style` attribute and curve segment. So all the markers of an artist are
+WeasyPrint pays for every node, `style` attribute and curve segment. So all the markers of a kind are
 one path, a round marker is a stroke of no length, and a dense layer is one image.
 """
 
@@ -10,103 +10,100 @@ from html import escape
 from typing import Any
 
 import numpy as np
-from matplotlib.backend_bases import GraphicsContextBase, RendererBase
-from matplotlib.font_manager import FontProperties
+from matplotlib.colors import to_rgba
+from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Affine2D, Bbox
+from numpy.typing import ArrayLike
 
+from labreport import typeface
 from labreport.resources import FONT_FAMILY
 
+WIDTH = 340  # points: 120 mm, which also reads on a phone
+INK, GREY, RULE = "#1a1a1a", "#666666", "#b0b0b0"
+ACCENT, FLAG = "#1f5a96", "#b3470f"
+TICK_SIZE, LABEL_SIZE = 8, 8.5
+HOLLOW_STROKE = 0.9
 MOST_VECTOR_MARKERS = 400
 PIXELS_PER_POINT = 3
 COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 
 
-class CompactSVG(RendererBase):
-    """Coordinates are points, from the bottom left."""
+class Sheet:
+    """One figure. Coordinates are points from its bottom left, and rows of NaN break a line."""
 
-    def __init__(self, width: float, height: float) -> None:
-        super().__init__()
-        self.width, self.height = width, height
+    def __init__(self, height: float) -> None:
+        self.height = height
         self._flip = Affine2D().scale(1, -1).translate(0, height)
         self._nodes: list[str] = []
 
     def svg(self) -> bytes:
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{self.width}pt" height="{self.height}pt" '
-            f'viewBox="0 0 {self.width} {self.height}" font-family="{FONT_FAMILY}, sans-serif">\n'
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}pt" height="{self.height}pt" '
+            f'viewBox="0 0 {WIDTH} {self.height}" font-family="{FONT_FAMILY}, sans-serif">\n'
             + "\n".join(self._nodes)
             + "\n</svg>\n"
         ).encode()
 
-    def draw_path(
-        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
-    ) -> None:
-        clip = gc.get_clip_rectangle()
-        path = path.cleaned(transform, remove_nans=True, clip=clip and clip.extents, curves=True)  # type: ignore[arg-type]
-        self._path(_outline(self._flip.transform(path.vertices), path.codes), gc, rgbFace)
-
-    def draw_markers(
+    def text(
         self,
-        gc: GraphicsContextBase,
-        marker_path: Path,
-        marker_trans: Transform,
-        path: Path,
-        trans: Transform,
-        rgbFace: Any = None,
-    ) -> None:
-        centres = trans.transform(path.vertices)
-        centres = centres[np.isfinite(centres).all(axis=1)]
-        if len(centres) > MOST_VECTOR_MARKERS:
-            self._rasterise(gc, marker_path, marker_trans, centres, rgbFace)
-            return
-        centres = self._flip.transform(centres)
-        if marker_path is Path.unit_circle() and rgbFace[3] and not gc.get_linewidth():
-            dots = "".join(f"M{x:.1f} {y:.1f}h.01" for x, y in centres.tolist())
-            diameter = 2 * marker_trans.get_matrix()[0, 0]
-            self._nodes.append(
-                f'<path d="{dots}" fill="none" stroke="{_hex(rgbFace)}" '
-                f'stroke-width="{diameter:g}" stroke-linecap="round"/>'
-            )
-        else:
-            shape = marker_trans.transform(marker_path.vertices) * (1, -1)
-            self._path(
-                "".join(_outline(shape + centre, marker_path.codes) for centre in centres), gc, rgbFace
-            )
-
-    def draw_text(
-        self,
-        gc: GraphicsContextBase,
         x: float,
         y: float,
-        s: str,
-        prop: FontProperties,
-        angle: float,
-        ismath: Any = False,
-        mtext: Any = None,
+        text: str,
+        *,
+        align: float = 0,  # 0 starts at (x, y), 0.5 is centred on it, 1 ends there
+        size: float = LABEL_SIZE,
+        colour: str = INK,
+        room: float = WIDTH,
+        upright: bool = False,
     ) -> None:
-        place = f"{x:.1f} {self.height - y:.1f}"
-        position = (
-            f'transform="translate({place}) rotate({-angle})"'
-            if angle
-            else 'x="{}" y="{}"'.format(*place.split())
-        )
-        size, colour = prop.get_size_in_points(), _hex(gc.get_rgb())
-        self._nodes.append(f'<text {position} font-size="{size:g}" fill="{colour}">{escape(s, False)}</text>')
+        """Draws the text as it stands, with no markup."""
+        text = typeface.shortened(text, room / size)
+        length = size * typeface.width(text)
+        if upright:
+            place = f'transform="translate({x:.1f} {self.height - (y - align * length):.1f}) rotate(-90)"'
+        else:
+            place = f'x="{min(max(x - align * length, 0), WIDTH - length):.1f}" y="{self.height - y:.1f}"'
+        self._nodes.append(f'<text {place} font-size="{size:g}" fill="{colour}">{escape(text, False)}</text>')
 
-    def _path(self, outline: str, gc: GraphicsContextBase, face: Any) -> None:
-        if not outline:
-            return
-        paint = f'fill="{_hex(face) if face is not None and face[3] else "none"}"'
-        if gc.get_linewidth() and gc.get_rgb()[3]:
-            paint += f' stroke="{_hex(gc.get_rgb())}" stroke-width="{gc.get_linewidth():g}"'
-            if (dashes := gc.get_dashes()[1]) is not None:
-                paint += f' stroke-dasharray="{" ".join(f"{dash:.1f}" for dash in np.asarray(dashes))}"'
-        self._nodes.append(f'<path d="{outline}" {paint}/>')
-
-    def _rasterise(
-        self, gc: GraphicsContextBase, marker: Path, size: Transform, centres: np.ndarray, face: Any
+    def line(
+        self, points: ArrayLike, colour: str, width: float, dashed: bool = False, clip: Bbox | None = None
     ) -> None:
+        dashes = f' stroke-dasharray="{4 * width:.1f} {3 * width:.1f}"' if dashed else ""
+        self._path(self._traced(Path(np.reshape(points, (-1, 2))), clip), _stroke(colour, width) + dashes)
+
+    def area(self, outline: np.ndarray, colour: str, clip: Bbox) -> None:
+        outline = outline[np.isfinite(outline).all(axis=1)]
+        if len(outline) > 2:
+            path = Path(np.vstack([outline, outline[:1]]), closed=True).clip_to_bbox(clip)
+            self._path(self._traced(path), f'fill="{colour}"')
+
+    def markers(
+        self, points: ArrayLike, colour: str, size: float, shape: str = "o", hollow: bool = False
+    ) -> None:
+        centres = np.reshape(points, (-1, 2))
+        centres = centres[np.isfinite(centres).all(axis=1)]
+        style = MarkerStyle(shape)
+        marker = style.get_path().transformed(style.get_transform().scale(size))
+        if len(centres) > MOST_VECTOR_MARKERS:
+            self._rasterise(marker, centres, colour, hollow)
+        elif shape == "o" and not hollow:
+            dots = "".join(f"M{x:.1f} {y:.1f}h.01" for x, y in self._flip.transform(centres).tolist())
+            self._path(dots, _stroke(colour, size) + ' stroke-linecap="round"')
+        else:
+            corners = np.multiply(marker.vertices, (1, -1))
+            outline = "".join(_outline(corners + at, marker.codes) for at in self._flip.transform(centres))
+            self._path(outline, _stroke(colour, HOLLOW_STROKE) if hollow else f'fill="{colour}"')
+
+    def _traced(self, path: Path, clip: Bbox | None = None) -> str:
+        path = path.cleaned(remove_nans=True, clip=clip and clip.extents, curves=True)  # type: ignore[arg-type]
+        return _outline(self._flip.transform(path.vertices), path.codes)
+
+    def _path(self, outline: str, paint: str) -> None:
+        if outline:
+            self._nodes.append(f'<path d="{outline}" {paint}/>')
+
+    def _rasterise(self, marker: Path, centres: np.ndarray, colour: str, hollow: bool) -> None:
         from matplotlib.backends.backend_agg import RendererAgg
         from PIL import Image
 
@@ -117,13 +114,10 @@ class CompactSVG(RendererBase):
         occupied[tuple(((centres - corner) * PIXELS_PER_POINT).astype(int).T)] = True
         agg = RendererAgg(width * PIXELS_PER_POINT, height * PIXELS_PER_POINT, 72 * PIXELS_PER_POINT)
         pen = agg.new_gc()
-        pen.set_linewidth(gc.get_linewidth())
-        scaled = Affine2D(size.get_matrix()).scale(PIXELS_PER_POINT)
-        filled = face is not None and face[3]
-        agg.draw_markers(
-            pen, marker, scaled, Path(np.argwhere(occupied)), Affine2D(), face if filled else None
-        )
-        image = Image.new("RGBA", occupied.shape, _hex(face if filled else gc.get_rgb()))
+        pen.set_linewidth(HOLLOW_STROKE if hollow else 0)
+        scale, face = Affine2D().scale(PIXELS_PER_POINT), None if hollow else to_rgba(colour)
+        agg.draw_markers(pen, marker, scale, Path(np.argwhere(occupied)), Affine2D(), face)
+        image = Image.new("RGBA", occupied.shape, colour)
         image.putalpha(Image.fromarray(np.asarray(agg.buffer_rgba())[:, :, 3]))
         png = io.BytesIO()
         image.save(png, "png", compress_level=3)
@@ -134,14 +128,13 @@ class CompactSVG(RendererBase):
         )
 
 
-def _hex(colour: Any) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*(round(255 * part) for part in colour[:3]))
+def _stroke(colour: str, width: float) -> str:
+    return f'fill="none" stroke="{colour}" stroke-width="{width:g}"'
 
 
 def _outline(vertices: np.ndarray, codes: Any) -> str:
     parts, previous = [], None
-    codes = [Path.MOVETO, *[Path.LINETO] * (len(vertices) - 1)] if codes is None else codes.tolist()
-    for (x, y), code in zip(vertices.tolist(), codes, strict=True):
+    for (x, y), code in zip(vertices.tolist(), codes.tolist(), strict=True):
         if code == Path.CLOSEPOLY:
             parts.append("Z")
         elif code != Path.STOP:
