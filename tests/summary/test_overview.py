@@ -62,6 +62,11 @@ def test_unlike_quantities_get_a_plot_each():
     ]
 
 
+def test_differences_in_opposite_directions_get_a_plot_each():
+    entries = [entry(1, conditions=order) for order in [("a", "b"), ("a", "b"), ("b", "a")]]
+    assert [measure.overall.n for measure in overview("ball", entries).measures] == [2, 1]
+
+
 def test_the_symbol_decides_what_is_compared():
     entries = [entry(1), entry(2, quantity="steady velocity"), entry(3, quantity="drift", symbol="u")]
     assert [measure.overall.n for measure in overview("ball", entries).measures] == [2, 1]

@@ -31,6 +31,7 @@ class Entry(NamedTuple):
     dataset: str = ""
     student: str = ""
     headline: Headline = Headline()
+    conditions: tuple[str, ...] = ()  # those that are compared: their order sets the sign of a difference
     expected: Headline | None = None
     confidence: float = 0.95
     findings: tuple[Finding, ...] = ()

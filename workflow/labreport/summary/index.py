@@ -57,12 +57,14 @@ def index_html(
 
 
 def _entry(dataset: str, analysis: Analysis) -> Entry:
+    conditions = tuple(dict.fromkeys(series.condition for series in analysis.series if series.condition))
     return Entry(
         status=analysis.status,
         lab=lab_of(display_name(dataset)),
         section=section_of(display_name(dataset)),
         dataset=dataset,
         headline=analysis.headline,
+        conditions=conditions if len(conditions) > 1 else (),
         expected=analysis.expected,
         confidence=analysis.confidence,
         findings=analysis.findings,

@@ -16,6 +16,15 @@ COMMONEST = 6
 ABOUT_EXPECTED = ("expected-mismatch", "bad-expected")
 
 
+class ResultKind(NamedTuple):
+    symbol: str
+    conditions: tuple[str, ...]
+    unit: str
+
+    def converts_to(self, other: "ResultKind") -> bool:
+        return self._replace(unit=other.unit) == other and bool(units.factor(self.unit, other.unit))
+
+
 class Typical(NamedTuple):
     n: int
     flagged: int
@@ -47,23 +56,22 @@ class Overview(NamedTuple):
 
 def overview(lab: str, entries: Sequence[Entry]) -> Overview:
     statuses = Counter(entry.status for entry in entries)
-    measures = [_measure(unit, alike) for (_, unit), alike in _comparable(entries).items()]
-    measures.sort(key=lambda measure: (-measure.overall.n, measure.quantity))
+    measures = [_measure(kind.unit, alike) for kind, alike in _comparable(entries).items() if alike]
     return Overview(lab, statuses, measures, _commonest(entries))
 
 
-def _comparable(entries: Sequence[Entry]) -> dict[tuple[str, str], list[Entry]]:
-    """The results by their symbol, each set under the commonest of the units that it converts to."""
+def _comparable(entries: Sequence[Entry]) -> dict[ResultKind, list[Entry]]:
+    """The results by kind, commonest first. Each joins the commonest unit that it converts to."""
     results = [entry for entry in entries if entry.headline.value is not None]
-    kinds = Counter((entry.headline.symbol, entry.headline.unit) for entry in results)
-    ranked = sorted(kinds, key=lambda kind: (-kinds[kind], kind))
-    alike = defaultdict(list)
+    kinds = Counter(map(_kind, sorted(results, key=lambda one: (one.headline.quantity, one.headline.unit))))
+    alike: dict[ResultKind, list[Entry]] = {kind: [] for kind, _ in kinds.most_common()}
     for entry in sorted(results, key=lambda entry: natural(entry.section)):
-        symbol, unit = entry.headline.symbol, entry.headline.unit
-        alike[next(kind for kind in ranked if kind[0] == symbol and units.factor(unit, kind[1]))].append(
-            entry
-        )
+        alike[next(filter(_kind(entry).converts_to, alike))].append(entry)
     return alike
+
+
+def _kind(entry: Entry) -> ResultKind:
+    return ResultKind(entry.headline.symbol, entry.conditions, entry.headline.unit)
 
 
 def _measure(unit: str, entries: list[Entry]) -> Measure:
