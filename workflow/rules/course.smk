@@ -1,5 +1,7 @@
 # Every dataset's result in, the instructor's pages out.
 
+from labreport.course import output_files
+
 
 rule summary:
     input:
@@ -57,7 +59,7 @@ rule lab:
 
 rule archive:
     input:
-        plan.everything(),
+        output_files(Path(), plan.datasets),
     output:
         "archive.zip",
     localrule: True

@@ -4,14 +4,13 @@ import csv
 import hashlib
 import io
 import json
-import math
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import msgspec
+import numpy as np
 
 from labreport.archive import software
 from labreport.archive.bag import DAMAGE, Bag
@@ -23,6 +22,7 @@ from labreport.rounding import count
 
 MAX_UNPACKED_BYTES, MAX_FILES = 20_000_000_000, 500_000
 TOLERANCE = 1e-6
+ESTIMATE = ("value", "uncertainty", "ci_low", "ci_high")
 MOST_LISTED = 20
 
 
@@ -90,12 +90,11 @@ def _unpack_inputs(bag: Bag, record: Record, course: Path) -> None:
     """Only data, settings and templates. A Snakefile, profile or module in the archive is never unpacked."""
 
     def prepared(name: str) -> Path:
-        if ".." in PurePosixPath(name).parts or not (course / name).resolve().is_relative_to(
-            course.resolve()
-        ):
+        path = course / name
+        if ".." in PurePosixPath(name).parts or not path.resolve().is_relative_to(course.resolve()):
             raise UserError(f"the archive holds a path that leads out of its folder: {name!r}")
-        (course / name).parent.mkdir(parents=True, exist_ok=True)
-        return course / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
 
     (course / DATA).mkdir()
     for name in (name.removeprefix(COURSE) for name in bag.checksums if name.startswith(COURSE)):
@@ -134,20 +133,17 @@ def _compare(bag: Bag, course: Path, changes: list[str]) -> Verdict:
 
 def _agree(stored: bytes, rebuilt: bytes, name: str) -> bool:
     try:
-        pairs = list(zip(_estimates(stored, name), _estimates(rebuilt, name), strict=True))
+        old, new = (
+            np.array(_estimates(content, name), float).reshape(-1, 4) for content in (stored, rebuilt)
+        )
     except (ValueError, KeyError, TypeError):
         return False
-    for old, new in pairs:
-        slack = TOLERANCE * max((abs(number) for number in old[:2] if number is not None), default=0) + 1e-12
-        for a, b in zip(old, new, strict=True):
-            if a != b and (
-                a is None or b is None or not math.isclose(a, b, rel_tol=TOLERANCE, abs_tol=slack)
-            ):
-                return False
-    return True
+    slack = TOLERANCE * np.nan_to_num(np.abs(old[:, :2])).max(axis=1, keepdims=True) + 1e-12
+    tolerance = np.fmax(slack, TOLERANCE * np.abs(old))
+    return old.shape == new.shape and bool(np.isclose(old, new, 0, tolerance, equal_nan=True).all())
 
 
-def _estimates(content: bytes, name: str) -> Iterator[list[float | None]]:
+def _estimates(content: bytes, name: str) -> list[list[object]]:
     """Each estimate in a result.json or a summary.csv: its value, uncertainty and interval."""
     if name.endswith(".json"):
         result = json.loads(content)
@@ -156,8 +152,4 @@ def _estimates(content: bytes, name: str) -> Iterator[list[float | None]]:
         rows = [result["headline"], *parameters, *result["predictions"], *differences]
     else:
         rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-    for row in rows:
-        yield [
-            None if row[key] in (None, "") else float(row[key])
-            for key in ("value", "uncertainty", "ci_low", "ci_high")
-        ]
+    return [[None if row[key] == "" else row[key] for key in ESTIMATE] for row in rows]

@@ -89,9 +89,6 @@ class Plan:
         before, _, after = pattern.partition("{folder}")
         return {self.datasets[folder]: before + folder + after for folder in self._folders(lab)}
 
-    def everything(self) -> list[str]:
-        return output_files(Path(), self.datasets)
-
     def targets(self) -> list[str]:
         """The fewest outputs that bring everything up to date, as Snakemake takes time over each.
 
@@ -101,7 +98,7 @@ class Plan:
         implied = tuple(f"/{name}" for name in NAMES if name != FILES["report"]["pdf"])
         return [
             path
-            for path in self.everything()
+            for path in output_files(Path(), self.datasets)
             if not path.endswith(implied)
             or (not os.path.exists(path) and os.path.isdir(os.path.dirname(path)))
         ]

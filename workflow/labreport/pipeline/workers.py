@@ -17,6 +17,7 @@ import tempfile
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import LifoQueue
@@ -49,9 +50,12 @@ class Worker:
         ours, theirs = socket.socketpair()
         with theirs:
             # -P keeps the course folder, which may hold anyone's files, off the import path.
-            command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), str(os.getpid())]
+            start = f"from {__name__} import serve; serve({theirs.fileno()}, {os.getpid()})"
             self.process = subprocess.Popen(
-                command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL, env=environment
+                [sys.executable, "-P", "-c", start],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                env=environment,
             )
         self.connection = Connection(ours.detach())
         self.worked = 0.0
@@ -132,39 +136,34 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _serve(connection: Connection) -> None:
+def serve(descriptor: int, parent: int) -> None:
+    """The life of a worker's process."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    locale.setlocale(locale.LC_CTYPE, "C")  # Pango would choose fallback fonts by the user's language
+    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
     gc.disable()
     from labreport.pipeline import steps
 
-    modules = 0
-    while True:
-        step, arguments = connection.recv()
-        try:
-            answer = getattr(steps, step)(*arguments)
-        except DatasetError as error:
-            answer = Failure(str(error))
-        except UserError as error:
-            answer = error
-        except Exception as error:
-            if isinstance(error, OSError) and error.errno in DISK_FULL:
-                answer = error
-            else:
-                traceback.print_exc()
-                answer = Failure(f"it met a bug ({type(error).__name__})")
-        connection.send(answer)
-        # Collect once per step, and never again look through what the imports left behind.
-        gc.collect()
-        if modules != len(sys.modules):
-            modules = len(sys.modules)
-            gc.freeze()
-
-
-if __name__ == "__main__":
-    # Under its own name, so that the exceptions it sends are the classes that the caller knows.
-    from labreport.pipeline.workers import _serve as serve
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    locale.setlocale(locale.LC_CTYPE, "C")  # Pango would choose fallback fonts by the user's language
-    threading.Thread(target=_exit_with, args=[int(sys.argv[2])], daemon=True).start()
+    connection, modules = Connection(descriptor), 0
     with suppress(EOFError, ConnectionError):
-        serve(Connection(int(sys.argv[1])))
+        while True:
+            step, arguments = connection.recv()
+            connection.send(_answer(getattr(steps, step), arguments))
+            # Collect once per step, and never again look through what the imports left behind.
+            gc.collect()
+            if modules != len(sys.modules):
+                modules = len(sys.modules)
+                gc.freeze()
+
+
+def _answer(step: Callable[..., object], arguments: tuple[Any, ...]) -> object:
+    """What the step returns, or the exception for the caller to raise."""
+    try:
+        return step(*arguments)
+    except DatasetError as error:
+        return Failure(str(error))
+    except Exception as error:
+        if isinstance(error, UserError) or (isinstance(error, OSError) and error.errno in DISK_FULL):
+            return error
+        traceback.print_exc()
+        return Failure(f"it met a bug ({type(error).__name__})")
