@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from classroom import analysis, timings
 from labreport.result import Claim, Finding, Headline
-from labreport.summary.entry import Entry
+from labreport.summary.entry import IndexRow
 from labreport.summary.overview import overview
 from scipy.stats import median_abs_deviation
 
@@ -14,7 +14,7 @@ def entry(value, unit="m/s", section="", quantity="velocity", symbol="v", code="
     )
     findings = (Finding(code=code, title=title, message=""),) if code else ()
     status = "check" if code else "ok"
-    return Entry(status, "ball", section, f"{value}", headline=headline, findings=findings, **fields)
+    return IndexRow(status, "ball", section, f"{value}", headline=headline, findings=findings, **fields)
 
 
 def test_the_typical_value_is_in_one_unit_and_unmoved_by_flagged_results():
@@ -35,7 +35,7 @@ def test_results_that_only_miss_the_expected_value_still_count():
     rng = np.random.default_rng(0)
     results = [analysis(timings(rng, v, 0.02), expected="150 ± 1 cm/s") for v in [1.5] * 5 + [1.2] * 8]
     entries = [
-        Entry(r.status, "ball", "", str(n), headline=r.headline, expected=r.expected, findings=r.findings)
+        IndexRow(r.status, "ball", "", str(n), headline=r.headline, expected=r.expected, findings=r.findings)
         for n, r in enumerate(results)
     ]
     (measure,) = overview("ball", entries).measures

@@ -42,7 +42,7 @@ also lists any links in `course/data` that were not followed.
 """
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True):
+class ArchiveRecord(msgspec.Struct, frozen=True, kw_only=True):
     """archive.json"""
 
     format: int = 1
@@ -72,7 +72,7 @@ def pack(course: Path, out: Path) -> None:
         else:
             payload[COURSE + name] = path
 
-    record = Record(environment=software.environment(), not_followed=not_followed)
+    record = ArchiveRecord(environment=software.environment(), not_followed=not_followed)
     wheel, content = software.wheel()
     requirements = "".join(f"{name}=={version}\n" for name, version in software.libraries().items())
     payload |= {

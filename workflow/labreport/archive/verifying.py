@@ -14,7 +14,7 @@ import numpy as np
 
 from labreport.archive import software
 from labreport.archive.bag import DAMAGE, Bag
-from labreport.archive.packing import COURSE, RECORD, Record, result_files
+from labreport.archive.packing import COURSE, RECORD, ArchiveRecord, result_files
 from labreport.course import DATA, LABS, LISTS, PAGES, REPORTS, RESULTS
 from labreport.errors import UserError
 from labreport.pipeline.launch import build
@@ -70,7 +70,7 @@ def verify_archive(path: Path) -> Verdict:
         if bag.problems:
             return Verdict(damaged=bag.problems)
         try:
-            record = msgspec.json.decode(bag.read(RECORD), type=Record)
+            record = msgspec.json.decode(bag.read(RECORD), type=ArchiveRecord)
         except (KeyError, msgspec.DecodeError):
             raise UserError(f"{path} is not a course archive: it has no readable {RECORD}") from None
         course = Path(scratch)
@@ -86,7 +86,7 @@ def verify_archive(path: Path) -> Verdict:
         return _compare(bag, course, changes)
 
 
-def _unpack_inputs(bag: Bag, record: Record, course: Path) -> None:
+def _unpack_inputs(bag: Bag, record: ArchiveRecord, course: Path) -> None:
     """Only data, settings and templates. A Snakefile, profile or module in the archive is never unpacked."""
 
     def prepared(name: str) -> Path:

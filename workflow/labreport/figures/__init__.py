@@ -5,13 +5,13 @@ import numpy as np
 from labreport.analysis import Analysis
 from labreport.figures.diagnostics import draw_diagnostics
 from labreport.figures.fit import draw_fit
-from labreport.figures.points import Points
+from labreport.figures.points import MarkedPoints
 from labreport.figures.svg import GREY, Sheet
 
 
 def draw(analysis: Analysis) -> dict[str, bytes]:
     if analysis.traces:
-        points = Points(analysis)
+        points = MarkedPoints(analysis)
         with np.errstate(all="ignore"):
             sheets = {"fit": draw_fit(analysis, points), "diagnostics": draw_diagnostics(analysis, points)}
     else:

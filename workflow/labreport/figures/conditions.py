@@ -4,7 +4,7 @@ import numpy as np
 
 from labreport.analysis import Analysis
 from labreport.figures.panel import Panel, joined
-from labreport.figures.points import STYLES, Group
+from labreport.figures.points import STYLES, SeriesGroup
 from labreport.figures.scale import Scale, scale_for
 from labreport.figures.svg import INK, WIDTH, Sheet
 
@@ -21,7 +21,7 @@ def conditions_height(panels: int) -> int:
     return ROW_HEIGHT * ((panels + 1) // 2)
 
 
-def draw_conditions(sheet: Sheet, analysis: Analysis, groups: list[Group]) -> None:
+def draw_conditions(sheet: Sheet, analysis: Analysis, groups: list[SeriesGroup]) -> None:
     parameters = compared(analysis)
     conditions = list(dict.fromkeys(series.condition for series in analysis.series))
     styles = {group.name: (group.colour, group.shape) for group in groups}

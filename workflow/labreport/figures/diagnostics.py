@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from labreport.analysis import Analysis
 from labreport.figures.panel import Panel
-from labreport.figures.points import Points
+from labreport.figures.points import MarkedPoints
 from labreport.figures.scale import Scale, scale_for
 from labreport.figures.svg import FLAG, RULE, WIDTH, Sheet
 
@@ -20,7 +20,7 @@ PANEL_OF = {
 }
 
 
-def draw_diagnostics(analysis: Analysis, points: Points) -> Sheet:
+def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
     data, sheet = analysis.data, Sheet(HEIGHT)
     along, preset, noisy = (points.y, data.y, data.x) if analysis.noisy == "x" else (points.x, data.x, data.y)
     along = np.where(points.used, along, np.nan)

@@ -7,7 +7,7 @@ from labreport.analysis import Analysis
 from labreport.figures.conditions import compared, conditions_height, draw_conditions
 from labreport.figures.diagnostics import PANEL_OF
 from labreport.figures.panel import Panel, joined
-from labreport.figures.points import Points
+from labreport.figures.points import MarkedPoints
 from labreport.figures.scale import Scale, scale_for
 from labreport.figures.svg import ACCENT, FLAG, GREY, LABEL_SIZE, WIDTH, Sheet
 
@@ -17,7 +17,7 @@ CROWD = "#8fb2d6"  # many lines in the accent colour would hide their points
 MOST_ERROR_BARS = 200
 
 
-def draw_fit(analysis: Analysis, points: Points) -> Sheet:
+def draw_fit(analysis: Analysis, points: MarkedPoints) -> Sheet:
     legend = _legend_rows(points)
     notes = [f.title for f in analysis.findings if f.matters and not f.points and f.code not in PANEL_OF]
     below = conditions_height(len(compared(analysis)))
@@ -69,7 +69,7 @@ def _draw_bands(panel: Panel, analysis: Analysis, measured: np.ndarray) -> None:
         panel.area(trace.confidence_band, CONFIDENCE)
 
 
-def _draw_curves(panel: Panel, analysis: Analysis, points: Points) -> None:
+def _draw_curves(panel: Panel, analysis: Analysis, points: MarkedPoints) -> None:
     count = len(analysis.traces)
     colour, width = (CROWD, 0.25) if count > 12 else (ACCENT, 0.7 if count > 1 else 1.1)
     for group in points.groups:
@@ -88,7 +88,7 @@ def _error_bars(analysis: Analysis) -> np.ndarray:
     return joined(bars) if bars else np.empty((0, 2))
 
 
-def _legend_rows(points: Points) -> list[list[int]]:
+def _legend_rows(points: MarkedPoints) -> list[list[int]]:
     """The groups, in rows above the plot, where they cover no data."""
     rows: list[list[int]] = []
     filled = float(WIDTH)
@@ -106,7 +106,7 @@ def _entry_length(name: str) -> float:
     return min(typeface.width(name) * LABEL_SIZE, 135) + 20
 
 
-def _draw_legend(sheet: Sheet, rows: list[list[int]], points: Points) -> None:
+def _draw_legend(sheet: Sheet, rows: list[list[int]], points: MarkedPoints) -> None:
     for number, row in enumerate(rows):
         across, up = 28.0, sheet.height - ROW * number - 8
         for group in (points.groups[i] for i in row):

@@ -14,14 +14,14 @@ STYLES = ((INK, "o"), (ACCENT, "s"), ("#8c8c8c", "^"), ("#74a3d4", "D"), ("#4d4d
 MOST_RINGS, MOST_LABELS = 60, 4
 
 
-class Group(NamedTuple):
+class SeriesGroup(NamedTuple):
     name: str
     series: list[int]
     colour: str
     shape: str
 
 
-def groups(analysis: Analysis) -> list[Group]:
+def groups(analysis: Analysis) -> list[SeriesGroup]:
     """The conditions, or else the series, if they are few enough to tell apart."""
     series = analysis.data.series
     for names in ([one.condition for one in series], [one.name for one in series]):
@@ -29,13 +29,13 @@ def groups(analysis: Analysis) -> list[Group]:
         if 1 < len(distinct) <= len(STYLES):
             members = [[i for i, other in enumerate(names) if other == name] for name in distinct]
             return [
-                Group(name, indices, *style)
+                SeriesGroup(name, indices, *style)
                 for name, indices, style in zip(distinct, members, STYLES, strict=False)
             ]
-    return [Group("", list(range(len(series))), *STYLES[0])]
+    return [SeriesGroup("", list(range(len(series))), *STYLES[0])]
 
 
-class Points:
+class MarkedPoints:
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
         series, traces = analysis.data.series, analysis.traces

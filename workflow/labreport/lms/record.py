@@ -45,7 +45,7 @@ class Submission(Struct, frozen=True, kw_only=True):
         return self.student or (f"anonymous {self.id}" if self.id else self.original)
 
 
-class Record(Struct, frozen=True):
+class ImportRecord(Struct, frozen=True):
     format: int
     submissions: list[Submission] = []
 
@@ -58,13 +58,13 @@ def read_record(course: Path, lab: str) -> list[Submission]:
         content = msgspec.json.decode(path.read_bytes(), type=dict)
         if content.get("format") != FORMAT:
             raise UserError(f"{DATA}/{lab}/{RECORD} is not in format {FORMAT}; a newer labreport may read it")
-        return msgspec.convert(content, Record).submissions
+        return msgspec.convert(content, ImportRecord).submissions
     except msgspec.DecodeError as error:
         raise UserError(f"{DATA}/{lab}/{RECORD} is damaged ({error}); restore it from a copy") from None
 
 
 def encode_record(submissions: list[Submission]) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(Record(FORMAT, submissions))) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(ImportRecord(FORMAT, submissions))) + b"\n"
 
 
 def submissions_of(course: Path, labs: Iterable[str]) -> dict[str, Submission]:

@@ -43,7 +43,7 @@ def read_failures() -> dict[str, str]:
     return {path.name: path.read_text(errors="replace") for path in FAILURES.glob("*")}
 
 
-class Plan:
+class CoursePlan:
     def __init__(self, overrides: Mapping[str, object] | None = None) -> None:
         if not Path(DATA).is_dir():
             raise UserError(f"there is no {DATA}/ in {Path.cwd()}: `labreport init` makes a course folder")
@@ -155,13 +155,13 @@ class Plan:
         return digest(of_files(TEMPLATES, packaged), of_files(Path(), own))
 
 
-def load_plan(overrides: Mapping[str, object], main_process: bool) -> Plan:
+def load_plan(overrides: Mapping[str, object], main_process: bool) -> CoursePlan:
     # Snakemake is about to make many objects that live to the end. Collecting as often as usual would
     # only search them again and again.
     gc.freeze()
     gc.set_threshold(100_000)
     with one_line_errors():
-        plan = Plan(overrides)
+        plan = CoursePlan(overrides)
     for pattern in plan.unused_patterns if main_process else ():
         warn(f"{CONFIG}: {pattern!r} matches no file under {DATA}/, so its settings do nothing")
     return plan

@@ -21,10 +21,10 @@ from labreport.errors import UserError, one_line_errors, warn
 from labreport.files import write_whole
 from labreport.look import Look
 from labreport.pipeline.fingerprint import digest
-from labreport.pipeline.plan import FAILURES, STATE, Plan, read_failures
+from labreport.pipeline.plan import FAILURES, STATE, CoursePlan, read_failures
 from labreport.pipeline.progress import ProgressLine
 from labreport.pipeline.prune import prune
-from labreport.pipeline.workers import Failure, Pool
+from labreport.pipeline.workers import Failure, WorkerPool
 from labreport.rounding import count
 
 SUMMARY, _, INDEX = PAGES
@@ -57,10 +57,10 @@ def _sum_up(page: str) -> None:
 
 
 class Runner:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: CoursePlan) -> None:
         self.plan = plan
         # A process that Snakemake starts for a job, here or on a cluster, never calls `start`.
-        self.pool = Pool(int(os.environ.get("SLURM_CPUS_PER_TASK", 1)))
+        self.pool = WorkerPool(int(os.environ.get("SLURM_CPUS_PER_TASK", 1)))
         self.stopped = False
         self.pages = _pages()
         atexit.register(lambda: self.pool.close())
@@ -69,7 +69,7 @@ class Runner:
         with one_line_errors():
             self._lock()
             prune(self.plan.datasets)
-        self.pool = Pool(cores)
+        self.pool = WorkerPool(cores)
         logger = logging.getLogger("snakemake.logging")
         if not logger.isEnabledFor(logging.DEBUG):
             logger.addFilter(ProgressLine(lambda: self.stopped))

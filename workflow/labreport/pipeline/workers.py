@@ -85,7 +85,7 @@ class Worker:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
-class Pool:
+class WorkerPool:
     """Starts workers as they are needed, up to `size` and to the processors at hand."""
 
     def __init__(self, size: int) -> None:

@@ -22,7 +22,7 @@ SLIPS = {
 }
 
 
-class Entry(NamedTuple):
+class IndexRow(NamedTuple):
     """A dataset, or a student who handed in none."""
 
     status: str

@@ -11,7 +11,7 @@ from labreport.errors import UserError
 from labreport.lms.answers import match_answers
 from labreport.lms.record import Submission, lab_of, section_of, submissions_of
 from labreport.lms.roster import Attendance, read_roster, section_key, take_attendance
-from labreport.summary.entry import STATUSES, Entry, natural, report_path, verdict
+from labreport.summary.entry import STATUSES, IndexRow, natural, report_path, verdict
 from labreport.summary.matches import same_numbers, sample
 from labreport.summary.overview import overview
 from labreport.templating import fill, font_faces
@@ -56,9 +56,9 @@ def index_html(
     return page.encode()
 
 
-def _entry(dataset: str, analysis: Analysis) -> Entry:
+def _entry(dataset: str, analysis: Analysis) -> IndexRow:
     conditions = tuple(dict.fromkeys(series.condition for series in analysis.series if series.condition))
-    return Entry(
+    return IndexRow(
         status=analysis.status,
         lab=lab_of(display_name(dataset)),
         section=section_of(display_name(dataset)),
@@ -72,7 +72,7 @@ def _entry(dataset: str, analysis: Analysis) -> Entry:
     )
 
 
-def _with_students(entries: dict[str, Entry], course: Path) -> tuple[list[Entry], list[str]]:
+def _with_students(entries: dict[str, IndexRow], course: Path) -> tuple[list[IndexRow], list[str]]:
     """The entries with their students' names, those who are missing, and notes on what could not be used."""
     notes = []
     roster, submissions = [], {}
@@ -85,7 +85,7 @@ def _with_students(entries: dict[str, Entry], course: Path) -> tuple[list[Entry]
     attendance = take_attendance(roster, entries, submissions)
     rows = [_owned(entry, attendance, submissions.get(dataset)) for dataset, entry in entries.items()]
     for lab, students in attendance.missing.items():
-        rows += [Entry("missing", display_name(lab), one.section, student=one.name) for one in students]
+        rows += [IndexRow("missing", display_name(lab), one.section, student=one.name) for one in students]
     # A roster's "1" is the folder "section1".
     folders = {section_key(entry.section): entry.section for entry in entries.values() if entry.section}
     for at, row in enumerate(rows):
@@ -94,7 +94,7 @@ def _with_students(entries: dict[str, Entry], course: Path) -> tuple[list[Entry]
     return rows, notes + attendance.notes
 
 
-def _owned(entry: Entry, attendance: Attendance, submission: Submission | None) -> Entry:
+def _owned(entry: IndexRow, attendance: Attendance, submission: Submission | None) -> IndexRow:
     owners = attendance.owners[entry.dataset]
     tags = []
     if submission and submission.late:

@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     experiment: str
 
 
-class Group(NamedTuple):
+class MatchingSet(NamedTuple):
     datasets: list[str]
     differing: int  # the most points in which two linked datasets differ
     converted: bool
@@ -64,7 +64,7 @@ def sample(dataset: str, analysis: Analysis) -> Sample | None:
     return Sample(dataset, kept, (data.x.unit, data.y.unit), noisy, scatter, f"{data.experiment} {noisy}")
 
 
-def same_numbers(samples: Sequence[Sample]) -> list[Group]:
+def same_numbers(samples: Sequence[Sample]) -> list[MatchingSet]:
     if len(samples) < 2:
         return []
     points = np.full((len(samples), max(len(s.points) for s in samples), 2), np.nan)
@@ -213,7 +213,7 @@ def _within(ordered: np.ndarray, values: np.ndarray, width: float = 0) -> np.nda
     return np.searchsorted(ordered, high, "right") - np.searchsorted(ordered, low, "left")
 
 
-def _groups(samples: Sequence[Sample], links: dict[tuple[int, int], int]) -> list[Group]:
+def _groups(samples: Sequence[Sample], links: dict[tuple[int, int], int]) -> list[MatchingSet]:
     neighbours: dict[int, dict[int, int]] = defaultdict(dict)
     for (first, second), differing in links.items():
         neighbours[first][second] = neighbours[second][first] = differing
@@ -227,5 +227,7 @@ def _groups(samples: Sequence[Sample], links: dict[tuple[int, int], int]) -> lis
             members += linked.keys() - seen
             seen.update(linked)
         converted = len({samples[member].units for member in members}) > 1
-        groups.append(Group(sorted(samples[member].dataset for member in members), differing, converted))
+        groups.append(
+            MatchingSet(sorted(samples[member].dataset for member in members), differing, converted)
+        )
     return sorted(groups)

@@ -6,8 +6,8 @@ from statistics import median
 from typing import NamedTuple
 
 from labreport import units
-from labreport.summary.entry import Entry, natural, verdict
-from labreport.summary.plot import Plot, Point, draw
+from labreport.summary.entry import IndexRow, natural, verdict
+from labreport.summary.plot import Plot, PlottedResult, draw
 from labreport.wording import sentence
 
 # The median absolute deviation of a normal distribution, in standard deviations.
@@ -54,27 +54,27 @@ class Overview(NamedTuple):
     commonest: list[tuple[str, str, int]]  # what it is called, what to search for, and how many datasets
 
 
-def overview(lab: str, entries: Sequence[Entry]) -> Overview:
+def overview(lab: str, entries: Sequence[IndexRow]) -> Overview:
     statuses = Counter(entry.status for entry in entries)
     measures = [_measure(kind.unit, alike) for kind, alike in _comparable(entries).items() if alike]
     return Overview(lab, statuses, measures, _commonest(entries))
 
 
-def _comparable(entries: Sequence[Entry]) -> dict[ResultKind, list[Entry]]:
+def _comparable(entries: Sequence[IndexRow]) -> dict[ResultKind, list[IndexRow]]:
     """The results by kind, commonest first. Each joins the commonest unit that it converts to."""
     results = [entry for entry in entries if entry.headline.value is not None]
     kinds = Counter(map(_kind, sorted(results, key=lambda one: (one.headline.quantity, one.headline.unit))))
-    alike: dict[ResultKind, list[Entry]] = {kind: [] for kind, _ in kinds.most_common()}
+    alike: dict[ResultKind, list[IndexRow]] = {kind: [] for kind, _ in kinds.most_common()}
     for entry in sorted(results, key=lambda entry: natural(entry.section)):
         alike[next(filter(_kind(entry).converts_to, alike))].append(entry)
     return alike
 
 
-def _kind(entry: Entry) -> ResultKind:
+def _kind(entry: IndexRow) -> ResultKind:
     return ResultKind(entry.headline.symbol, entry.conditions, entry.headline.unit)
 
 
-def _measure(unit: str, entries: list[Entry]) -> Measure:
+def _measure(unit: str, entries: list[IndexRow]) -> Measure:
     points = [_point(entry, unit) for entry in entries]
     sections = defaultdict(list)
     for entry, point in zip(entries, points, strict=True):
@@ -97,7 +97,7 @@ def _measure(unit: str, entries: list[Entry]) -> Measure:
     )
 
 
-def _point(entry: Entry, unit: str) -> Point:
+def _point(entry: IndexRow, unit: str) -> PlottedResult:
     headline = entry.headline
     scale = units.factor(headline.unit, unit)
     assert scale is not None and headline.value is not None
@@ -108,10 +108,10 @@ def _point(entry: Entry, unit: str) -> Point:
     high = value + reach if headline.ci_high is None else headline.ci_high * scale
     # To leave out those flagged only for missing the expected value would pull the class toward it.
     doubtful = any(finding.matters and finding.code not in ABOUT_EXPECTED for finding in entry.findings)
-    return Point(value, low, high, entry.status != "ok", doubtful, uncertainty)
+    return PlottedResult(value, low, high, entry.status != "ok", doubtful, uncertainty)
 
 
-def _expected(entries: list[Entry], unit: str) -> list[tuple[float, float]]:
+def _expected(entries: list[IndexRow], unit: str) -> list[tuple[float, float]]:
     """Each expected value once, however its conversion was rounded."""
     found = set()
     for entry in entries:
@@ -122,7 +122,7 @@ def _expected(entries: list[Entry], unit: str) -> list[tuple[float, float]]:
     return sorted(found)
 
 
-def typical(points: Sequence[Point]) -> Typical:
+def typical(points: Sequence[PlottedResult]) -> Typical:
     """The median, and the standard deviation that the median absolute deviation implies."""
     sound = [point.value for point in points if not point.doubtful]
     enough = len(sound) >= 5 or 2 * len(sound) >= len(points)
@@ -132,7 +132,7 @@ def typical(points: Sequence[Point]) -> Typical:
     return Typical(len(points), sum(p.flagged for p in points), middle, spread, len(values) < len(points))
 
 
-def _commonest(entries: Sequence[Entry]) -> list[tuple[str, str, int]]:
+def _commonest(entries: Sequence[IndexRow]) -> list[tuple[str, str, int]]:
     counts: Counter[str] = Counter()
     titles = defaultdict(set)
     for entry in entries:

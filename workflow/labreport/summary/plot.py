@@ -19,7 +19,7 @@ ROW, SHORTEST, PAD = 7, 14, 7
 HEIGHT = 360  # shared among the sections
 
 
-class Point(NamedTuple):
+class PlottedResult(NamedTuple):
     value: float
     low: float
     high: float
@@ -33,7 +33,7 @@ class Marks(NamedTuple):
     dots: str
 
 
-class Panel(NamedTuple):
+class SectionStrip(NamedTuple):
     section: str
     height: int
     dot: float  # its diameter
@@ -47,11 +47,11 @@ class Plot(NamedTuple):
     ticks: list[tuple[float, str]]
     typical: float
     expected: list[tuple[float, ...]]  # its low end, middle and high end
-    panels: list[Panel]
+    panels: list[SectionStrip]
 
 
 def draw(
-    sections: Mapping[str, Sequence[Point]],
+    sections: Mapping[str, Sequence[PlottedResult]],
     typical: float,
     spread: float | None,
     expected: list[tuple[float, float]],
@@ -72,7 +72,7 @@ def draw(
     )
 
 
-def _near(points: list[Point], typical: float, spread: float | None) -> list[float]:
+def _near(points: list[PlottedResult], typical: float, spread: float | None) -> list[float]:
     """The ends of the intervals that the axis must show. One that is unusually wide is cut short."""
     width = median_high([p.high - p.low for p in points if math.isfinite(p.high - p.low)] or [0])
     fence = FENCE * max(spread, width / 2) if spread is not None else math.inf
@@ -94,7 +94,9 @@ def _ticks(low: float, high: float) -> list[tuple[float, str]]:
     return [(tick, rounding.number(tick, 12)) for tick in ticks][:: 1 + (len(ticks) > 3)]
 
 
-def _panel(section: str, points: Sequence[Point], across: Callable[[float], float], room: int) -> Panel:
+def _panel(
+    section: str, points: Sequence[PlottedResult], across: Callable[[float], float], room: int
+) -> SectionStrip:
     height = max(min(ROW * (len(points) - 1), room), SHORTEST)
     intervals: tuple[list[str], list[str]] = [], []
     dots: tuple[list[str], list[str]] = [], []
@@ -107,4 +109,6 @@ def _panel(section: str, points: Sequence[Point], across: Callable[[float], floa
         else:
             dots[point.flagged].append(f"M{middle:g} {down:g}h.001")
     fine, flagged = (Marks("".join(intervals[kind]), "".join(dots[kind])) for kind in (0, 1))
-    return Panel(section, height + 2 * PAD, 5 if 3 * len(points) <= height else 3.5, fine, flagged, beyond)
+    return SectionStrip(
+        section, height + 2 * PAD, 5 if 3 * len(points) <= height else 3.5, fine, flagged, beyond
+    )
