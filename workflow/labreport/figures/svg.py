@@ -84,7 +84,7 @@ class Sheet:
         centres = np.reshape(points, (-1, 2))
         centres = centres[np.isfinite(centres).all(axis=1)]
         style = MarkerStyle(shape)
-        marker = style.get_path().transformed(style.get_transform().scale(size))
+        marker = style.get_path().transformed(style.get_transform() + Affine2D().scale(size))
         if len(centres) > MOST_VECTOR_MARKERS:
             self._rasterise(marker, centres, colour, hollow)
         elif shape == "o" and not hollow:
