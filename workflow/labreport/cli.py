@@ -20,7 +20,7 @@ def init(arguments: argparse.Namespace) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from labreport.pipeline.launch import launch
+    from labreport.launch import launch
 
     launch(arguments.folder, arguments.rest)
     return 0
@@ -48,7 +48,7 @@ def feedback(arguments: argparse.Namespace) -> int:
 
 def archive(arguments: argparse.Namespace) -> int:
     from labreport.archive.packing import pack
-    from labreport.pipeline.launch import build
+    from labreport.launch import build
 
     if not build(arguments.folder):
         raise UserError("the reports could not be brought up to date, so no archive was made")

@@ -17,7 +17,7 @@ from labreport.archive.bag import DAMAGE, Bag
 from labreport.archive.packing import COURSE, RECORD, ArchiveRecord, result_files
 from labreport.course import DATA, LABS, LISTS, PAGES, REPORTS, RESULTS
 from labreport.errors import UserError
-from labreport.pipeline.launch import build
+from labreport.launch import build
 from labreport.rounding import count
 
 MAX_UNPACKED_BYTES, MAX_FILES = 20_000_000_000, 500_000

@@ -10,10 +10,10 @@ from labreport import rounding
 from labreport.course import DATA, REPORTS, display_name, find_datasets, report_folder
 from labreport.errors import UserError
 from labreport.files import replacing
+from labreport.launch import build
 from labreport.lms.naming import FEEDBACK, remarks, roll_call, upload_name
 from labreport.lms.record import Submission, checked_folder, holds, lab_of, submissions_of
 from labreport.lms.roster import read_roster, take_attendance
-from labreport.pipeline.launch import build
 from labreport.result import Result
 
 UPLOAD = {
