@@ -33,14 +33,14 @@ def fit(arguments: argparse.Namespace) -> int:
 
 
 def import_(arguments: argparse.Namespace) -> int:
-    from labreport.lms.importing import import_zip
+    from labreport.grading.lms.importing import import_zip
 
     print(import_zip(arguments.zip, arguments.into, arguments.course))
     return 0
 
 
 def feedback(arguments: argparse.Namespace) -> int:
-    from labreport.lms.feedback import write_feedback
+    from labreport.grading.lms.feedback import write_feedback
 
     print(write_feedback(arguments.lab, arguments.out, arguments.course))
     return 0

@@ -20,10 +20,10 @@ NEEDS = {
     "fit": (("fit", "models", "checks", "interpret"), ("scipy",)),
     "figures": (("figures",), ("matplotlib", "fonttools", "pillow")),
     "report": (("report",), ("labreport", "jinja2", "markupsafe", *PRINTING)),
-    "summary": (("summary",), ("pandas",)),
-    "workbook": (("summary",), ("pandas", "xlsxwriter")),
-    "index": (("summary", "lms"), ("jinja2", "markupsafe")),
-    "lab": (("summary",), ("pypdf",)),
+    "summary": (("grading/pages",), ("pandas",)),
+    "workbook": (("grading/pages",), ("pandas", "xlsxwriter")),
+    "index": (("grading/pages", "grading/people"), ("jinja2", "markupsafe")),
+    "lab": (("grading/pages",), ("pypdf",)),
 }
 
 

@@ -24,7 +24,7 @@ from labreport.course import (
     report_folder,
 )
 from labreport.errors import UserError, one_line_errors, warn
-from labreport.lms.answers import read_answers
+from labreport.grading.people.answers import read_answers
 from labreport.look import Look
 from labreport.pipeline.fingerprint import digest, of_code, of_file, of_files
 from labreport.resources import FONTS, TEMPLATES

@@ -60,26 +60,26 @@ def failed(dataset: str, cause: str, look: Look) -> Outputs:
 
 
 def summary(results: Paths) -> bytes:
-    from labreport.summary.table import summary_csv, summary_table
+    from labreport.grading.pages.table import summary_csv, summary_table
 
     return summary_csv(summary_table(_results(results)))
 
 
 def workbook(results: Paths) -> bytes:
-    from labreport.summary.table import summary_table, summary_xlsx
+    from labreport.grading.pages.table import summary_table, summary_xlsx
 
     return summary_xlsx(summary_table(_results(results)))
 
 
 def index(analyses: Paths, look: Look) -> bytes:
-    from labreport.summary.index import index_html
+    from labreport.grading.pages.index import index_html
 
     loaded = ((dataset, _analysis(path)) for dataset, path in analyses.items())
     return index_html(loaded, Path(), look.course, look.templates)
 
 
 def lab(reports: Paths) -> bytes:
-    from labreport.summary.bundle import lab_pdf
+    from labreport.grading.pages.bundle import lab_pdf
 
     return lab_pdf({dataset: Path(path) for dataset, path in reports.items()})
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pypdf import PdfWriter
 
 from labreport.course import display_name
-from labreport.summary.entry import natural
+from labreport.grading.pages.entry import natural
 
 
 def lab_pdf(reports: Mapping[str, Path]) -> bytes:

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 from classroom import analysis, timings
+from labreport.grading.pages.entry import IndexRow
+from labreport.grading.pages.overview import overview
 from labreport.result import Claim, Finding, Headline
-from labreport.summary.entry import IndexRow
-from labreport.summary.overview import overview
 from scipy.stats import median_abs_deviation
 
 

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from labreport.course import is_litter
 from labreport.errors import UserError
-from labreport.lms.naming import FEEDBACK, identify
-from labreport.lms.record import Submission
+from labreport.grading.lms.naming import FEEDBACK, identify
+from labreport.grading.people.record import Submission
 
 MAX_ENTRIES = 20_000
 MAX_BYTES = 4_000_000_000

@@ -10,10 +10,10 @@ from labreport import rounding
 from labreport.course import DATA, REPORTS, display_name, find_datasets, report_folder
 from labreport.errors import UserError
 from labreport.files import replacing
+from labreport.grading.lms.naming import FEEDBACK, remarks, roll_call, upload_name
+from labreport.grading.people.record import Submission, checked_folder, holds, lab_of, submissions_of
+from labreport.grading.people.roster import read_roster, take_attendance
 from labreport.launch import build
-from labreport.lms.naming import FEEDBACK, remarks, roll_call, upload_name
-from labreport.lms.record import Submission, checked_folder, holds, lab_of, submissions_of
-from labreport.lms.roster import read_roster, take_attendance
 from labreport.result import Result
 
 UPLOAD = {
@@ -159,6 +159,8 @@ def _is_pdf(dataset: str) -> bool:
 def _one_pdf(reports: dict[str, Path]) -> bytes:
     if len(reports) == 1:
         return next(iter(reports.values())).read_bytes()
-    from labreport.summary.bundle import lab_pdf  # pypdf takes longer to load than the rest takes to run
+    from labreport.grading.pages.bundle import (
+        lab_pdf,  # pypdf takes longer to load than the rest takes to run
+    )
 
     return lab_pdf(reports)

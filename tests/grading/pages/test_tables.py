@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 from classroom import STATIONS, analysis, timings, unreadable
 from labreport.course import report_folder
-from labreport.summary.bundle import lab_pdf
-from labreport.summary.table import summary_csv, summary_table, summary_xlsx
+from labreport.grading.pages.bundle import lab_pdf
+from labreport.grading.pages.table import summary_csv, summary_table, summary_xlsx
 from msgspec.structs import replace
 from pypdf import PdfReader, PdfWriter
 from scipy.stats import linregress

@@ -8,8 +8,8 @@ from classroom import csv_text, timings
 from courses import labreport, run, summary, write
 from downloads import NAMES, PHOTO, canvas_entry, canvas_reads, make_zip, moodle_entry, moodle_reads
 from labreport.errors import UserError
-from labreport.lms.feedback import write_feedback
-from labreport.lms.importing import import_zip
+from labreport.grading.lms.feedback import write_feedback
+from labreport.grading.lms.importing import import_zip
 from pypdf import PdfReader
 
 LATE, AGAIN, ONLY_PHOTO, WITH_PHOTO, WITH_PDF = 1, 2, 3, 4, 5

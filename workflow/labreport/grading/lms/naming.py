@@ -7,7 +7,7 @@ Moodle: mod/assign/classes/downloader.php, and mod/assign/feedback/file/importzi
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from labreport.lms.record import Submission
+from labreport.grading.people.record import Submission
 from labreport.wording import listed
 
 # The comment of a feedback zip. Its entries are named like submissions, so nothing else tells the two apart.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from labreport.course import display_name
 from labreport.errors import UserError
-from labreport.lms.record import Submission, lab_of, section_of
-from labreport.lms.sheet import read_sheet, squashed, words
+from labreport.grading.people.lists import read_sheet, squashed, words
+from labreport.grading.people.record import Submission, lab_of, section_of
 
 ROSTER = "roster.csv"
 # The headings that say who a row is about, squashed, with those of Canvas's and Moodle's own exports.

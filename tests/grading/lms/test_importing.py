@@ -7,10 +7,10 @@ from courses import checksums, write
 from downloads import canvas_entry, make_zip, moodle_entry
 from labreport.course import find_datasets
 from labreport.errors import UserError
-from labreport.lms import importing
-from labreport.lms.importing import import_zip
-from labreport.lms.naming import identify, roll_call
-from labreport.lms.record import read_record
+from labreport.grading.lms import importing
+from labreport.grading.lms.importing import import_zip
+from labreport.grading.lms.naming import identify, roll_call
+from labreport.grading.people.record import read_record
 
 
 @pytest.fixture

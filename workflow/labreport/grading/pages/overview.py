@@ -6,8 +6,8 @@ from statistics import median
 from typing import NamedTuple
 
 from labreport import units
-from labreport.summary.entry import IndexRow, natural, verdict
-from labreport.summary.plot import Plot, PlottedResult, draw
+from labreport.grading.pages.entry import IndexRow, natural, verdict
+from labreport.grading.pages.plot import Plot, PlottedResult, draw
 from labreport.wording import sentence
 
 # The median absolute deviation of a normal distribution, in standard deviations.

@@ -16,9 +16,16 @@ from labreport import rounding
 from labreport.course import DATA
 from labreport.errors import UserError
 from labreport.files import replacing, write_whole
-from labreport.lms.download import list_submissions, open_download
-from labreport.lms.naming import remarks
-from labreport.lms.record import RECORD, Submission, checked_folder, encode_record, holds, read_record
+from labreport.grading.lms.download import list_submissions, open_download
+from labreport.grading.lms.naming import remarks
+from labreport.grading.people.record import (
+    RECORD,
+    Submission,
+    checked_folder,
+    encode_record,
+    holds,
+    read_record,
+)
 
 EARLIER = ".earlier"
 # Leaves room for a counter within the 255 bytes of a file name.

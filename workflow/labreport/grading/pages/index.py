@@ -8,12 +8,12 @@ from urllib.parse import quote
 from labreport.analysis import Analysis
 from labreport.course import display_name
 from labreport.errors import UserError
-from labreport.lms.answers import match_answers
-from labreport.lms.record import Submission, lab_of, section_of, submissions_of
-from labreport.lms.roster import Attendance, read_roster, section_key, take_attendance
-from labreport.summary.entry import STATUSES, IndexRow, natural, report_path, verdict
-from labreport.summary.matches import same_numbers, sample
-from labreport.summary.overview import overview
+from labreport.grading.pages.entry import STATUSES, IndexRow, natural, report_path, verdict
+from labreport.grading.pages.matches import same_numbers, sample
+from labreport.grading.pages.overview import overview
+from labreport.grading.people.answers import match_answers
+from labreport.grading.people.record import Submission, lab_of, section_of, submissions_of
+from labreport.grading.people.roster import Attendance, read_roster, section_key, take_attendance
 from labreport.templating import fill, font_faces
 
 

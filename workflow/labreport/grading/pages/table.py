@@ -9,9 +9,9 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from labreport.course import display_name
+from labreport.grading.pages.entry import report_path
 from labreport.result import Result
 from labreport.spreadsheet import as_text
-from labreport.summary.entry import report_path
 
 # Each with its width in the workbook. Most are fields of the result or of its headline.
 COLUMNS = {

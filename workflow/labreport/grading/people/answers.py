@@ -9,9 +9,16 @@ from typing import NamedTuple
 
 from labreport.course import DATA, display_name
 from labreport.errors import UserError, warn
-from labreport.lms.record import lab_of, submissions_of
-from labreport.lms.roster import ROLES, Directory, Student, read_roster, student_in, with_whole_name
-from labreport.lms.sheet import read_sheet, squashed, trimmed, words
+from labreport.grading.people.lists import read_sheet, squashed, trimmed, words
+from labreport.grading.people.record import lab_of, submissions_of
+from labreport.grading.people.roster import (
+    ROLES,
+    Directory,
+    Student,
+    read_roster,
+    student_in,
+    with_whole_name,
+)
 from labreport.wording import listed
 
 ANSWERS = "answers.csv"

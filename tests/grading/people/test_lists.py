@@ -8,10 +8,10 @@ from courses import write
 from downloads import NAMES, canvas_entry, make_zip, moodle_entry
 from labreport.course import find_datasets
 from labreport.errors import UserError
-from labreport.lms.answers import match_answers, read_answers
-from labreport.lms.importing import import_zip
-from labreport.lms.record import submissions_of
-from labreport.lms.roster import read_roster, take_attendance
+from labreport.grading.lms.importing import import_zip
+from labreport.grading.people.answers import match_answers, read_answers
+from labreport.grading.people.record import submissions_of
+from labreport.grading.people.roster import read_roster, take_attendance
 
 ROSTERS = {
     "plain": "name,section\nJosé García,1\nAnn Lee,2\n".encode(),
@@ -148,7 +148,7 @@ def test_answers_without_a_usable_header(tmp_path, answers):
 def test_reading_answers_loads_no_numerical_library(tmp_path):
     write(tmp_path, {"answers.csv": "student,answer\nAnn Lee,1\n", "roster.csv": ROSTERS["semicolons"]})
     script = (
-        "import sys, pathlib; from labreport.lms.answers import read_answers;"
+        "import sys, pathlib; from labreport.grading.people.answers import read_answers;"
         "assert read_answers(pathlib.Path(), ['ball/ann_lee.csv']); assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from classroom import STATIONS, analysis, dataset, timings
 from labreport import interpret
+from labreport.grading.pages.matches import same_numbers, sample
 from labreport.settings import Settings
-from labreport.summary.matches import same_numbers, sample
 
 
 def changed(times, *places):

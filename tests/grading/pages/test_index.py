@@ -8,8 +8,8 @@ from classroom import analysis, timings, unreadable
 from courses import ROOT, write
 from downloads import canvas_entry, make_zip
 from labreport.course import report_folder
-from labreport.lms.importing import import_zip
-from labreport.summary.index import index_html
+from labreport.grading.lms.importing import import_zip
+from labreport.grading.pages.index import index_html
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 ODD = "rise/a/<img src=x onerror=alert(1)> {{7*7}} 50%20 #?'\"&王.csv"

@@ -1,0 +1,1 @@
+"""The grader's side of a course. `lms` may import `pages`, and both may import `people`."""
