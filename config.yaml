@@ -8,6 +8,8 @@ datasets: # glob patterns under data/; later matches override earlier ones
   "ball/section2/group5.csv":
     exclude:
       - {row: 6, reason: stopwatch pressed late}
+  "pendulum/**":
+    expected: 9.81 m/s^2
   "curves/decay.csv":
     model: exponential
     predict: {x: [100, 360], y: [300]}

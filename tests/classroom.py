@@ -3,6 +3,7 @@
 import numpy as np
 from labreport import interpret
 from labreport.dataset import Axis, Dataset, Series
+from labreport.experiments import packaged
 from labreport.result import Finding
 from labreport.settings import Settings
 
@@ -19,7 +20,7 @@ def dataset(*runs, units=("s", "m"), experiment="station-timing", name="data.csv
         series.append(Series(name=f"Roll {number}", x=x, y=y, x_cells=cells[0], y_cells=cells[1]))
     return Dataset(
         name=name,
-        experiment=experiment,
+        declaration=packaged()[experiment],
         x=Axis(label="Time", symbol="t", unit=units[0]),
         y=Axis(label="Position", symbol="x", unit=units[1]),
         series=tuple(series),

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from courses import ROOT, labreport, roll, write
-from labreport import analyze, examples
+from labreport import analyze
+from labreport.experiments import examples
 
 
 def test_fit_prints_what_python_returns_and_writes_the_folder(tmp_path):

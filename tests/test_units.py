@@ -1,7 +1,3 @@
-import subprocess
-import sys
-
-import pint
 import pytest
 from labreport import units
 
@@ -34,8 +30,9 @@ def test_standard_spelling(written, expected):
         ("ft", "m", 0.3048),
         ("km/h", "m/s", 1 / 3.6),
         ("nmol/l/min", "µmol/l/h", 0.06),
-        ("µg/dl", "nmol/l", 1e4 / 362.46),
-        ("nmol/l", "ng/ml", 0.36246),
+        ("µg/dl", "nmol/l", None),
+        ("V/mA", "kΩ", 1),
+        ("√cm", "√m", 0.1),
         ("µmol/l/sample", "nmol/l/sample", 1000),
         ("tiles", "tiles", 1),
         ("mV/cm", "V/m", 0.1),
@@ -52,12 +49,9 @@ def test_factor(source, target, expected):
     assert units.factor(source, target) == pytest.approx(expected)
 
 
-def test_the_table_of_sizes_agrees_with_pint():
-    registry = pint.UnitRegistry()
-    for sizes, base in zip(units.SIZES, ("s", "m", "mol", "l"), strict=True):
-        for unit, size in sizes.items():
-            quantity = registry.Quantity(1, unit).to(base, "chemistry", mw=registry("362.46 g/mol"))
-            assert size == pytest.approx(quantity.magnitude, rel=1e-12, abs=0)
+def test_grams_are_moles_only_with_a_molar_mass():
+    assert units.factor("µg/dl", "nmol/l", 362.46) == pytest.approx(1e4 / 362.46)
+    assert units.factor("nmol/l", "ng/ml", 362.46) == pytest.approx(0.36246)
 
 
 def test_per():
@@ -85,11 +79,3 @@ def test_per():
 )
 def test_parse_measurement(text, expected):
     assert units.parse_measurement(text) == expected
-
-
-def test_the_labs_own_units_load_no_library():
-    code = (
-        "import sys; from labreport import units; assert units.factor('cm/s', 'm/s') == 0.01;"
-        "assert not {'pint', 'numpy'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)

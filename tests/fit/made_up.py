@@ -3,7 +3,7 @@
 import numpy as np
 from labreport import interpret
 from labreport.dataset import Axis, Dataset, Series
-from labreport.experiments import EXPERIMENTS
+from labreport.experiments import packaged
 from labreport.settings import parse_settings
 
 STATIONS = np.arange(1.0, 11)
@@ -18,9 +18,9 @@ def series(x, y, name="run", first_row=2, column=2, **more):
 
 
 def analyze(*every, experiment="generic", **settings):
-    known = EXPERIMENTS[experiment]
-    x, y = (Axis(label=each.label, symbol=each.symbol, unit=each.unit) for each in (known.x, known.y))
-    dataset = Dataset(name="made-up.csv", experiment=experiment, x=x, y=y, series=every)
+    known = packaged()[experiment]
+    x, y = (Axis(label=known.label(name), symbol=name, unit=known.unit(name)) for name in (known.x, known.y))
+    dataset = Dataset(name="made-up.csv", declaration=known, x=x, y=y, series=every)
     return interpret.analyze(dataset, parse_settings(settings))
 
 

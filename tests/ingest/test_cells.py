@@ -110,7 +110,7 @@ def test_an_unclear_clock_is_asked_about(read_file):
         ("x,y,dy", None, [0.1, 0.2, 0.3]),
         ("x,y,u(x)", [0.1, 0.2, 0.3], None),
         ("x,y,xerr", [0.1, 0.2, 0.3], None),
-        ("load,stretch,load error", [0.1, 0.2, 0.3], None),
+        ("load,sag,load error", [0.1, 0.2, 0.3], None),
         ("Time (s),Position (m),Uncertainty (s)", [0.1, 0.2, 0.3], None),
         ("Time (s),Position (m),Δt (s)", [0.1, 0.2, 0.3], None),
         ("Time (s),Position (m),Position error (cm)", None, [0.001, 0.002, 0.003]),
@@ -146,9 +146,9 @@ def test_errors_from_the_settings(read_file, setting, expected):
     assert dataset.series[0].x_error == pytest.approx(expected)
 
 
-def test_errors_with_gaps_are_not_used_and_that_is_said(read_file):
+def test_errors_with_gaps_are_passed_on_for_the_fit_to_name(read_file):
     dataset = read_file("x,y\n1,2 ± 0.1\n2,4\n3,6 ± 0.2\n")
-    assert dataset.series[0].y_error is None and codes(dataset) == ["errors-incomplete"]
+    assert dataset.series[0].y_error == pytest.approx([0.1, float("nan"), 0.2], nan_ok=True)
 
 
 @pytest.mark.parametrize(

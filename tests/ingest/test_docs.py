@@ -20,4 +20,4 @@ def test_the_examples_read_as_the_page_says(read_file):
 
 
 def test_every_setting_is_on_the_page():
-    assert [name for name in ReadSettings.__struct_fields__ if f"`{name}`" not in PAGE] == []
+    assert [name for name in ReadSettings.names() if f"`{name}`" not in PAGE] == []

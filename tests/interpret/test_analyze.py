@@ -10,7 +10,7 @@ from fit.made_up import HOURS, STATIONS, analyze, codes, cortisol, noise, roll, 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from labreport.errors import UserError
-from labreport.experiments import EXPERIMENTS
+from labreport.experiments import packaged
 from labreport.result import Result
 from pytest import approx
 from scipy import optimize, stats
@@ -152,7 +152,7 @@ NUMBER = st.one_of(st.integers(-3, 12), st.floats(-1e9, 1e9, width=32), st.sampl
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(
     st.lists(st.lists(st.tuples(NUMBER, NUMBER), min_size=1, max_size=14), min_size=1, max_size=3),
-    st.sampled_from(list(EXPERIMENTS)),
+    st.sampled_from([name for name, each in packaged().items() if each.plain]),
     st.sampled_from(
         [{}, {"model": "quadratic"}, {"range": [0, 5]}, {"predict": {"x": 1, "y": 1}, "expected": 1}]
     ),

@@ -5,10 +5,9 @@ import sys
 import numpy as np
 import pytest
 from labreport.errors import UserError
-from labreport.models import choose
+from labreport.models.choice import choose, validate
 from labreport.models.evaluate import evaluate
 from labreport.models.formula import FUNCTIONS, linear_parameters, parse
-from labreport.models.validate import validate
 from labreport.settings import Settings, parse_settings
 
 
@@ -122,7 +121,7 @@ def test_formula_is_shown_with_the_axes_symbols():
 
 def test_validation_loads_no_numerical_library():
     program = (
-        "import sys; from labreport.models.validate import validate\n"
+        "import sys; from labreport.models.choice import validate\n"
         "from labreport.settings import Settings\n"
         "validate(Settings(model='sine')); validate(Settings(model='a*x', start={'a': 1}))\n"
         "sys.exit('numpy' in sys.modules or 'scipy' in sys.modules)"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from courses import ROOT, checksums, labreport, rebuilt_by, roll, rolls, run, summary, write
-from labreport import examples
+from labreport.experiments import examples
 from pypdf import PdfReader
 
 PAGES = {"summary.csv", "summary.xlsx", "index.html"}
@@ -38,11 +38,12 @@ def test_plain_snakemake_reports_on_the_example_semester(tmp_path):
     rows = summary(tmp_path)
     assert set(rows) == set(examples.example_files())
     assert {name: row["status"] for name, row in rows.items() if row["status"] != "ok"} == {
+        "pendulum/group3.csv": "check",
         "ball/section1/group2.csv": "check",
         "ball/section1/group3.csv": "check",
         "ball/section2/group8.csv": "unreadable",
     }
-    assert "14 files: 11 ok, 2 to check, 1 unreadable" in output
+    assert "17 files: 13 ok, 3 to check, 1 unreadable" in output
     assert "rule ingest" not in output and "steps done (100%)" in output
     for name, row in rows.items():
         folder = tmp_path / "results" / row["report"]

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec import to_builtins
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from labreport import ingest, interpret
 from labreport.analysis import Analysis
-from labreport.course import display_name
+from labreport.config import Config
+from labreport.course import DATA, display_name
 from labreport.errors import UserError
 from labreport.settings import parse_settings
+from labreport.tidy import tidy_columns
+from labreport.validation import converted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -32,22 +35,59 @@ class Report(Analysis, frozen=True, kw_only=True, eq=False):
 
         return notebook_html(self)
 
+    @property
+    def points(self) -> DataFrame:
+        """A row for each point: the columns of data.csv, then `used`, `fitted` and `residual`."""
+        import pandas as pd
 
-def analyze(source: str | os.PathLike[str] | DataFrame, **settings: object) -> Report:
-    """Read and fit one file or table. The keywords are the dataset keys of config.yaml.
+        fit = {
+            name: [value for trace in self.traces for value in getattr(trace, name).tolist()]
+            for name in ("used", "fitted", "residual")
+        }
+        names, columns = zip(*tidy_columns(self.data), *fit.items(), strict=True)
+        return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis="columns")
+
+    @property
+    def series_table(self) -> DataFrame:
+        """A row for each series: its own result, R², and each parameter with its uncertainty."""
+        import pandas as pd
+
+        rows = [
+            {"series": one.name, "condition": one.condition, "n": one.n, **asdict(one.headline)}
+            | {"r_squared": one.goodness.r_squared}
+            | {
+                key: value
+                for p in one.parameters
+                for key, value in ((p.name, p.value), (f"{p.name}_uncertainty", p.uncertainty))
+            }
+            for one in self.series
+        ]
+        return pd.DataFrame(rows)
+
+
+def analyze(source: str | os.PathLike[str] | DataFrame, **settings: Any) -> Report:
+    """Read and fit one file or table. The keywords are a dataset's settings, and `experiments`.
 
     Data that cannot be read give a result with the status "unreadable". A bad setting or a missing
     file raises ValueError.
     """
     # Arrays and numpy numbers are natural in a notebook.
-    checked = parse_settings(to_builtins(settings, enc_hook=lambda value: value.tolist()))
+    keys = to_builtins(settings, enc_hook=lambda value: value.tolist())
+    course = converted({"experiments": keys.pop("experiments", None)}, Config)
+    checked = parse_settings(keys, course.declared)
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if not path.is_file():
             raise UserError(f"there is no file {source}")
-        dataset = ingest.read(path, checked, display_name(path.name))
+        dataset = replace(ingest.read(path, checked, _under_data(path)), name=display_name(path.name))
     elif hasattr(source, "columns"):
         dataset = ingest.read(source, checked, "table")
     else:
         raise UserError(f"analyze takes a path or a pandas DataFrame, not a {type(source).__name__}")
     return Report(**asdict(interpret.analyze(dataset, checked)))
+
+
+def _under_data(path: Path) -> str:
+    """In a course, the names of a file's folders help to tell its experiment, as they do in the workflow."""
+    _, found, under = Path(os.path.abspath(path)).as_posix().rpartition(f"/{DATA}/")
+    return display_name(under if found else path.name)

@@ -29,7 +29,15 @@ def run(arguments: argparse.Namespace) -> int:
 def fit(arguments: argparse.Namespace) -> int:
     from labreport.single import fit_file
 
-    return fit_file(arguments.file, arguments.set, arguments.json, arguments.out)
+    return fit_file(arguments.file, arguments.set, arguments.json, arguments.out, arguments.course)
+
+
+def template(arguments: argparse.Namespace) -> int:
+    from labreport.blank import write_blank
+
+    write_blank(arguments.experiment, arguments.out, arguments.course)
+    print(f"Wrote {arguments.out}")
+    return 0
 
 
 def import_(arguments: argparse.Namespace) -> int:
@@ -92,6 +100,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of config.yaml"
     )
 
+    sub.add_argument(
+        "--course", type=Path, metavar="DIR", help="know the experiments that this course declares"
+    )
+    sub = command(template, "template", "write a blank workbook for an experiment")
+    sub.add_argument("experiment", metavar="EXPERIMENT")
+    sub.add_argument("--out", type=Path, required=True, metavar="FILE.xlsx")
+    sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
     sub = command(import_, "import", "unpack an LMS download into data/LAB")
     sub.add_argument("zip", type=Path, metavar="ZIP")
     sub.add_argument("--into", required=True, metavar="LAB")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,19 +10,26 @@ import yaml
 from msgspec import Meta, Struct
 
 from labreport.errors import UserError
-from labreport.models.validate import validate
-from labreport.settings import Settings, converted, parse_settings
+from labreport.experiments.schema import Experiment
+from labreport.models.choice import validate
+from labreport.settings import Settings, parse_experiments, parse_settings
+from labreport.validation import converted
 
 CONFIG = "config.yaml"
 CUT_SHORT = re.compile(r" #\d")
 PAPERS = ("a4", "letter", "legal")
 
 
-class Config(Struct, frozen=True, forbid_unknown_fields=True):
+class Config(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     course: str | int | None = None
     paper: str = "a4"
     timeout: Annotated[float, Meta(gt=0)] = 300  # seconds that one step may spend on one file
     datasets: dict[str, dict[str, Any] | None] | None = None
+    experiments: dict[str, dict[str, Any]] | None = None
+
+    @cached_property
+    def declared(self) -> dict[str, Experiment]:
+        return parse_experiments(self.experiments) if self.experiments else {}
 
     def patterns(self, dataset: str) -> tuple[str, ...]:
         return tuple(pattern for pattern in self.datasets or {} if matches(pattern, dataset))
@@ -36,7 +43,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
         for pattern in patterns:
             keys |= (self.datasets or {})[pattern] or {}
         try:
-            settings = parse_settings(keys)
+            settings = parse_settings(keys, self.declared)
             if whole:
                 validate(settings)
         except UserError as error:
@@ -80,7 +87,7 @@ def load_config(course: Path, overrides: Mapping[str, object] | None = None) -> 
         keys = yaml.load(path.read_bytes(), _Loader) if path.exists() else None
         if not isinstance(keys, dict | None):
             raise UserError("it must hold keys and values, such as `course: PHY 161L`")
-        config = converted({**(keys or {}), **(overrides or {})}, Config)
+        config = _checked({**(keys or {}), **(overrides or {})})
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         advice = "" if "twice" in str(error.problem) else ". Put text that holds : # or * in quotes"
@@ -89,6 +96,17 @@ def load_config(course: Path, overrides: Mapping[str, object] | None = None) -> 
         raise UserError(f"{CONFIG} is not UTF-8 text: save it again with that encoding") from None
     except UserError as error:
         raise UserError(f"{CONFIG}: {error}") from None
+    return config
+
+
+def _checked(keys: dict[str, Any]) -> Config:
+    for key in (key for key in keys if key not in Config.__struct_fields__):
+        if key in Settings.names():
+            raise UserError(f"`{key}` belongs under a pattern in `datasets`")
+        if isinstance(keys[key], dict) and re.search(r"[/.*]", str(key)):
+            raise UserError(f"indent `{key}` by two spaces, under `datasets:`")
+    config = converted(keys, Config)
     if config.paper.lower() not in PAPERS:
-        raise UserError(f"{CONFIG}: paper must be one of {', '.join(PAPERS)}, not {config.paper!r}")
+        raise UserError(f"paper must be one of {', '.join(PAPERS)}, not {config.paper!r}")
+    _ = config.declared  # a mistake stops the run even if no file uses that experiment
     return config

@@ -1,9 +1,12 @@
 """What the ingest step makes: one file's numbers, and where each came from."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
-from labreport.experiments import EXPERIMENTS
+from labreport.experiments import GENERIC, packaged
+from labreport.experiments.schema import Experiment
+from labreport.experiments.working import Constant
+from labreport.models.calculation import Calculation
 from labreport.result import Finding
 from labreport.rounding import count
 
@@ -13,6 +16,21 @@ class Axis(Struct, frozen=True, kw_only=True):
     symbol: str
     unit: str = ""  # in its standard spelling, or as written if unknown
     assumed: bool = False  # the file named no unit
+    calculation: Calculation | None = None  # from the file's columns, unless it is one of them as it stands
+    source: str = ""  # then, the column whose cells stand for it
+
+
+class Readings(Struct, frozen=True, eq=False):
+    """The numbers of one of the experiment's columns, for one series."""
+
+    values: np.ndarray
+    cells: np.ndarray
+    errors: np.ndarray | None = None
+
+    def take(self, which: np.ndarray) -> "Readings":
+        return Readings(
+            self.values[which], self.cells[which], None if self.errors is None else self.errors[which]
+        )
 
 
 class Series(Struct, frozen=True, kw_only=True, eq=False):
@@ -26,6 +44,10 @@ class Series(Struct, frozen=True, kw_only=True, eq=False):
     y_cells: np.ndarray
     x_error: np.ndarray | None = None
     y_error: np.ndarray | None = None
+    readings: dict[str, Readings] = {}  # what x and y were worked out from, if they were
+    # In proportion to each point's scatter, where a formula has made that uneven.
+    x_spread: np.ndarray | None = None
+    y_spread: np.ndarray | None = None
     sheet: str = ""  # named only when the file has several
     condition: str = ""
     subject: str = ""  # the same text under two conditions means the same subject
@@ -41,19 +63,41 @@ class Dataset(Struct, frozen=True, kw_only=True, eq=False):
 
     name: str
     sha256: str = ""
-    experiment: str = "generic"
+    declaration: Experiment = field(default_factory=lambda: packaged()[GENERIC])
     x: Axis = Axis(label="x", symbol="x")
     y: Axis = Axis(label="y", symbol="y")
     series: tuple[Series, ...] = ()
+    columns: dict[str, Axis] = {}  # of the series' `readings`, in the file's units
+    constants: dict[str, Constant] = {}
+    steps: dict[str, str] = {}  # the formula of each column that the file lacks
     notes: tuple[str, ...] = ()  # the sentences of "How this file was read"
     left_out: tuple[LeftOut, ...] = ()
     findings: tuple[Finding, ...] = ()
     answer: str | None = None  # from a line such as "velocity = 1.52 ± 0.03 m/s": the text after "="
 
+    @property
+    def experiment(self) -> str:
+        return self.declaration.name
+
+    @property
+    def readings_apart(self) -> dict[str, Axis]:
+        """The columns that are not x or y as they stand."""
+        shown = [(axis.label, axis.unit) for axis in (self.x, self.y)]
+        return {name: axis for name, axis in self.columns.items() if (axis.label, axis.unit) not in shown}
+
+    def own(self, series: Series, key: str) -> tuple[Axis, np.ndarray]:
+        """What the student wrote in the cells that stand for "x" or "y"."""
+        axis: Axis = getattr(self, key)
+        return (
+            (self.columns[axis.source], series.readings[axis.source].values)
+            if axis.source
+            else (axis, getattr(series, key))
+        )
+
     def series_counted(self) -> str:
         """As "3 rolls". They are not called subjects if one subject has several."""
         subjects = [series.subject for series in self.series if series.subject]
-        noun = "series" if len(set(subjects)) < len(subjects) else EXPERIMENTS[self.experiment].series
+        noun = "series" if len(set(subjects)) < len(subjects) else self.declaration.series
         return count(len(self.series), noun)
 
 

@@ -152,6 +152,10 @@ class Result(Struct, frozen=True, kw_only=True):
     method: tuple[str, ...] = ()  # sentences: how the headline and its uncertainty were found
     textbook_note: str = ""  # why the headline differs from the textbook line, when it does
     expected: Headline | None = None  # in the headline's unit
+    percent_difference: float | None = None  # of the headline from it
+    working: tuple[
+        str, ...
+    ] = ()  # equations: from the file's columns to x and y, and from the fit to the result
     rivals: tuple[Rival, ...] = ()
     verdict: str = ""  # on the rivals
     predictions: tuple[Prediction, ...] = ()

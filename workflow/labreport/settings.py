@@ -1,35 +1,21 @@
 """The settings of one dataset: the keys under a pattern in config.yaml, or the keywords of `analyze`."""
 
-import difflib
-import re
 from collections.abc import Mapping
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from labreport.errors import UserError
-from labreport.experiments import EXPERIMENTS
+from labreport.experiments import declare_all, packaged
+from labreport.experiments.schema import Experiment
 from labreport.units import parse_measurement
+from labreport.validation import converted, unknown_key
 
-Record = TypeVar("Record", bound=Struct)
-PLAIN_WORDS = {
-    "str": "text",
-    "int": "a whole number",
-    "float": "a number",
-    "bool": "true or false",
-    "array": "a list",
-    "object": "keys and values",
-    "null": "nothing",
-    "enum": "choice of",
-}
-FORMS = {
-    "exclude": "[{row: 7, reason: pressed late}]",
-    "confidence": "0.95",
-    "range": "[0, 2.5]",
-    "predict": "{x: [1, 2], y: [5]}",
-    "bounds": "{K: [0, null]}",
-}
+OF_THE_MODEL = ("degree", "period", "start", "bounds", "fixed")
+USUAL_CONFIDENCE = 0.95
+Value = float | str  # a number, or one with a unit
 
 
 class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +33,8 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     experiment: str | None = None
     x: str | None = None
     y: str | tuple[str, ...] | None = None
+    columns: dict[str, str | tuple[str, ...]] = {}  # where the experiment's columns are
+    constants: dict[str, Value] = {}
     series: str | tuple[str, ...] | None = None
     condition: str | tuple[str, ...] | None = None
     x_unit: str | None = None
@@ -61,6 +49,26 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     times: Literal["running", "lap"] | None = None
     spacing: float | str | None = None  # between numbered stations, as "50 cm"
     stations: tuple[float, ...] | None = None  # their positions, if unevenly spaced
+    model: str | None = None  # whoever names one has no use for an experiment's result
+    experiments: dict[str, Experiment] = {}  # the course's own; not a key of a dataset
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [key for key in cls.__struct_encode_fields__ if key != "experiments"]
+
+    @property
+    def known(self) -> dict[str, Experiment]:
+        return packaged() | self.experiments
+
+    def under(self, experiment: Experiment) -> Self:
+        """With the experiment's own settings wherever these leave a key unset."""
+        defaults = {key: value for key, value in experiment.defaults.items() if key in self.names()}
+        if self.model not in (None, experiment.defaults.get("model")):
+            defaults = {key: value for key, value in defaults.items() if key not in OF_THE_MODEL}
+        own = msgspec.to_builtins(replace(self, experiments={}), enc_hook=float)
+        return (
+            replace(converted(defaults | own, type(self)), experiments=self.experiments) if defaults else self
+        )
 
 
 class Settings(ReadSettings, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -71,44 +79,51 @@ class Settings(ReadSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     range: tuple[float | None, float | None] | None = None
     exclude: tuple[Exclusion, ...] = ()
     expected: float | str | None = None
-    confidence: Annotated[float, Meta(gt=0, lt=1)] = 0.95
-    model: str = "line"
+    level: Annotated[float, Meta(gt=0, lt=1)] | None = field(default=None, name="confidence")
     degree: Annotated[int, Meta(ge=0, le=15)] | None = None
     period: Annotated[float, Meta(gt=0)] | None = None
-    start: dict[str, float] = {}
-    bounds: dict[str, tuple[float | None, float | None]] = {}
-    fixed: dict[str, float] = {}
+    start: dict[str, Value] = {}
+    bounds: dict[str, tuple[Value | None, Value | None]] = {}
+    fixed: dict[str, Value] = {}
     predict: dict[Literal["x", "y"], float | tuple[float, ...]] | tuple[float, ...] | float = ()
     answer: str | None = None  # what the student claims, as "1.52 ± 0.03 m/s"
     comment: str | int | float = ""  # from the grader to the student
 
-
-def converted(keys: Mapping[str, object], kind: type[Record]) -> Record:
-    """Check what a user typed. A mistake names its key, and the nearest valid key if it is unknown."""
-    try:
-        # Not strict: YAML reads 1e-6 as text.
-        return msgspec.convert(keys, kind, strict=False)
-    except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at `$")
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
-        valid = (Exclusion if place else kind).__struct_fields__
-        if unknown[1] in Settings.__struct_fields__ and not place:
-            raise UserError(f"`{unknown[1]}` belongs under a pattern in `datasets`")
-        if "datasets" in valid and isinstance(keys.get(unknown[1]), dict) and re.search(r"[/.*]", unknown[1]):
-            raise UserError(f"indent `{unknown[1]}` by two spaces, under `datasets:`")
-        (nearest,) = difflib.get_close_matches(unknown[1].lower(), valid, 1, cutoff=0)
-        raise UserError(f"unknown key `{unknown[1]}`: did you mean `{nearest}`?")
-    problem = re.sub(r"\w+", lambda word: PLAIN_WORDS.get(word[0], word[0]), problem.replace("`", ""))
-    key = place.strip(".`")
-    example = "".join(f". Write it as {name}: {form}" for name, form in FORMS.items() if key.startswith(name))
-    raise UserError(f"`{key}`: {problem[:1].lower()}{problem[1:].replace(' | ', ' or ')}{example}")
+    @property
+    def confidence(self) -> float:
+        return self.level or USUAL_CONFIDENCE
 
 
-def parse_settings(keys: Mapping[str, object]) -> Settings:
+def parse_experiments(declarations: Mapping[str, Mapping[str, Any]]) -> dict[str, Experiment]:
+    """A course's own experiments, checked."""
+    from labreport.experiments.checking import check
+
+    declared = declare_all(declarations, packaged())
+    for name, experiment in declared.items():
+        try:
+            check(experiment, packaged() | declared)
+        except UserError as error:
+            raise UserError(f"experiment {name}: {error}") from None
+    return declared
+
+
+def parse_settings(keys: Mapping[str, object], experiments: Mapping[str, Experiment] = {}) -> Settings:
     """This runs as the Snakefile loads, so it must not import numpy."""
-    settings = converted(keys, Settings)
-    if settings.experiment is not None and settings.experiment not in EXPERIMENTS:
-        raise UserError(f"experiment must be one of {', '.join(EXPERIMENTS)}, not {settings.experiment!r}")
+    if unknown := [key for key in keys if key not in Settings.names()]:
+        raise unknown_key(unknown[0], Settings.names())
+    settings = replace(converted(keys, Settings), experiments=dict(experiments))
     if settings.expected is not None and parse_measurement(settings.expected) is None:
         raise UserError(f"`expected`: {settings.expected!r} is not a value such as 1.5 ± 0.1 m/s")
+    if settings.experiment is None:
+        return settings
+    if (experiment := settings.known.get(settings.experiment)) is None:
+        raise UserError(f"experiment must be one of {', '.join(settings.known)}, not {settings.experiment!r}")
+    for key, valid in (
+        ("columns", [*experiment.columns]),
+        ("constants", [*experiment.constants, *experiment.columns]),
+    ):
+        if unknown := [name for name in getattr(settings, key) if name not in valid]:
+            raise UserError(
+                f"`{key}` names {unknown[0]!r}, but {experiment.name} has only {', '.join(valid)}"
+            )
     return settings

@@ -4,17 +4,21 @@ import gc
 import sys
 from pathlib import Path
 
+import yaml
+
+from labreport.config import load_config
 from labreport.course import FILES
 from labreport.errors import UserError
 from labreport.files import write_whole
 from labreport.look import Look
 
 
-def fit_file(path: Path, assignments: list[str], as_json: bool, out: Path | None) -> int:
+def fit_file(path: Path, assignments: list[str], as_json: bool, out: Path | None, course: Path | None) -> int:
     gc.disable()  # the process is short, and the collector would spend it searching the imports
     from labreport.api import analyze
 
-    analysis = analyze(path, **_settings(assignments))
+    declared = {"experiments": load_config(course).experiments} if course else {}
+    analysis = analyze(path, **declared | _settings(assignments))
     if out is not None:
         from labreport.report.folder import report_files
 
@@ -30,10 +34,6 @@ def fit_file(path: Path, assignments: list[str], as_json: bool, out: Path | None
 
 
 def _settings(assignments: list[str]) -> dict[str, object]:
-    if not assignments:
-        return {}
-    import yaml
-
     try:
         return {key: yaml.safe_load(value) for key, value in (text.split("=", 1) for text in assignments)}
     except (ValueError, yaml.YAMLError):

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from labreport import examples
 from labreport.config import CONFIG
 from labreport.course import DATA
 from labreport.errors import UserError
+from labreport.experiments import examples
 
 BLANK_CONFIG = """\
 # Ordinary files need no settings.

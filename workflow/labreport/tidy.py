@@ -3,9 +3,12 @@
 import csv
 import io
 from collections.abc import Iterable
-from itertools import repeat
+from functools import cache
+from typing import Any
 
-from labreport.dataset import Axis, Dataset
+import numpy as np
+
+from labreport.dataset import Dataset
 from labreport.spreadsheet import as_text
 
 
@@ -13,25 +16,32 @@ def heading(label: str, unit: str) -> str:
     return f"{label} ({unit})" if unit and unit != label.lower() else label
 
 
+def tidy_columns(dataset: Dataset) -> list[tuple[str, list[Any]]]:
+    """Each heading with its values: labels, x and y, their errors, the readings behind them, the row."""
+    every, axes = dataset.series, {"x": dataset.x, "y": dataset.y}
+
+    def joined(arrays: Iterable[np.ndarray]) -> list[Any]:
+        return [None if value != value else value for array in arrays for value in array.tolist()]
+
+    def labels(name: str) -> list[str]:
+        return [getattr(series, name) for series in every for _ in series.x]
+
+    columns = [("series", labels("name"))] + [("condition", labels("condition"))] * any(
+        s.condition for s in every
+    )
+    columns += [(heading(a.label, a.unit), joined(getattr(s, key) for s in every)) for key, a in axes.items()]
+    for key, axis in axes.items():
+        errors = [getattr(series, f"{key}_error") for series in every]
+        if errors and errors[0] is not None:
+            columns.append((heading(f"{axis.label} uncertainty", axis.unit), joined(errors)))
+    for name, axis in dataset.readings_apart.items():
+        columns.append((heading(axis.label, axis.unit), joined(s.readings[name].values for s in every)))
+    return [*columns, ("row", joined(series.y_cells[:, 0] for series in every))]
+
+
 def tidy_csv(dataset: Dataset) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    conditions = any(series.condition for series in dataset.series)
-    errors: dict[str, Axis] = {
-        name: axis
-        for name, axis in (("x_error", dataset.x), ("y_error", dataset.y))
-        if any(getattr(series, name) is not None for series in dataset.series)
-    }
-    header = [
-        "series",
-        *["condition"] * conditions,
-        *(heading(a.label, a.unit) for a in (dataset.x, dataset.y)),
-    ]
-    header += [heading(f"{axis.label} uncertainty", axis.unit) for axis in errors.values()]
-    writer.writerow([*map(as_text, header), "row"])
-    for series in dataset.series:
-        labels = [repeat(as_text(label)) for label in [series.name, *[series.condition] * conditions]]
-        numbers = [series.x, series.y, *(getattr(series, name) for name in errors), series.y_cells[:, 0]]
-        columns: list[Iterable[object]] = [repeat("") if c is None else c.tolist() for c in numbers]
-        writer.writerows(zip(*labels, *columns, strict=False))
+    text, (names, columns) = io.StringIO(), zip(*tidy_columns(dataset), strict=True)
+    safe = cache(as_text)
+    cells = [map(safe, column) if column and isinstance(column[0], str) else column for column in columns]
+    csv.writer(text).writerows([list(map(as_text, names)), *zip(*cells, strict=True)])
     return text.getvalue().encode()

@@ -3,11 +3,10 @@
 import math
 import re
 from functools import cache, lru_cache
-from typing import Any, Literal
+from typing import Any
 
-Kind = Literal["time", "length", "concentration"]
-
-CORTISOL_GRAMS_PER_MOLE = 362.46
+# Dimensions that the reader must know: see `dimension`.
+TIME, LENGTH, CONCENTRATION = "[time]", "[length]", "[concentration]"
 
 # Each standard spelling and its others, in English, Spanish, Portuguese, French, German and Italian.
 TIMES = {
@@ -38,15 +37,28 @@ AMOUNTS = {
     "µmol": "umol micromol micromole micromoles mcmol",
     "nmol": "nanomol nanomole nanomoles",
     "pmol": "",
-    "kg": "",
-    "g": "gram grams",
+    "kg": "kgs kilo kilos kilogram kilograms kilogramos kilogrammes kilogramm",
+    "g": "gr gm gms gram grams gramos gramas grammes gramm grammi",
     "mg": "",
     "µg": "ug mcg microgram micrograms",
     "ng": "nanogram nanograms",
     "pg": "",
 }
 VOLUMES = {"l": "L liter liters litre litres litro", "dl": "dL", "ml": "mL", "µl": "µL ul uL"}
-OTHERS = {"°": "deg degree degrees", "°C": "degC ºC celsius", "Hz": "hz hertz"}
+OTHERS = {
+    "°": "deg degree degrees",
+    "°C": "degC ºC celsius",
+    "Hz": "hz hertz",
+    "mN": "",
+    "N": "newton newtons",
+    "mV": "millivolt millivolts",
+    "V": "volt volts voltios",
+    "µA": "uA microamps",
+    "mA": "milliamp milliamps milliampere milliamperes miliamperios",
+    "A": "amp amps ampere amperes amperios ampères",
+    "Ω": "ohm ohms ohmios \u2126",
+    "kΩ": "kohm kohms k\u2126",
+}
 SPELLINGS = {
     spelling: unit
     for units in (TIMES, LENGTHS, AMOUNTS, VOLUMES, OTHERS)
@@ -67,22 +79,14 @@ SHORTHAND = {
     "mps": "m/s",
 }
 
-# The labs' own units in s, m, mol and l. pint takes a third of a second to load, which is several reports'
-# worth, so it is kept for all other units; the tests hold this table to it.
-PREFIXES = {"k": 1e3, "": 1.0, "d": 1e-1, "c": 1e-2, "m": 1e-3, "µ": 1e-6, "n": 1e-9, "p": 1e-12}
-SIZES = (
-    {"µs": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0, "d": 86400.0},
-    {"in": 0.0254, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344}
-    | {p + "m": size for p, size in PREFIXES.items()},
-    {p + "mol": size for p, size in PREFIXES.items()}
-    | {p + "g": size / CORTISOL_GRAMS_PER_MOLE for p, size in PREFIXES.items()},
-    {p + "l": size for p, size in PREFIXES.items()},
-)
+
+SCALES = ("°C", "°F")  # whose zero is not nothing
+PINT_NAMES = {"°": "degree", "°C": "delta_degC", "°F": "delta_degF"}
 
 RAISED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 TO_RAISED = str.maketrans("-0123456789", RAISED)
 TO_PLAIN = str.maketrans(RAISED + "−μ", "-0123456789-µ")
-POWER = re.compile(r"(\D+?)(?:\^?[({]?(-\d|[2-9])[)}]?)?")
+POWER = re.compile(r"(√?)(\D+?)(?:\^?[({]?(-\d|[2-9])[)}]?)?")
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)"
 _TEN = r"(?:[eE]|\s*[x×*·]\s*10\s*(?:\^|\*\*)?)\(?[-+]?\d+\)?"
@@ -95,9 +99,9 @@ GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)
 PLUS_MINUS = re.compile(r"\+\s?/?\s?-|\\pm")
 
 
-def _powers(text: str) -> dict[str, int]:
+def _powers(text: str) -> dict[str, float]:
     """The unit as powers of simple units, each in its standard spelling where it is known."""
-    powers: dict[str, int] = {}
+    powers: dict[str, float] = {}
     plain = re.sub(r"\s+(?:per|por|par|pro)\s+", "/", text.translate(TO_PLAIN).replace("**", "^"))
     for place, part in enumerate(re.sub(r"(?i)/100 ?ml", "/dl", plain).split("/")):
         part = part.strip()
@@ -112,9 +116,9 @@ def _powers(text: str) -> dict[str, int]:
     return {unit: power for unit, power in powers.items() if power and unit != "1"}
 
 
-def _factor_powers(piece: str, any_case: bool) -> dict[str, int]:
+def _factor_powers(piece: str, any_case: bool) -> dict[str, float]:
     match = POWER.fullmatch(piece)
-    name, power = (match[1], int(match[2] or 1)) if match else (piece, 1)
+    name, power = (match[2], int(match[3] or 1) / (2 if match[1] else 1)) if match else (piece, 1)
     if name == "ms" and power < 0:  # "ms⁻¹" is how metres per second are written by hand
         return {"m": 1, "s": power}
     # Alone, a short name keeps its case: M is not m, nor S s.
@@ -127,9 +131,11 @@ def _factor_powers(piece: str, any_case: bool) -> dict[str, int]:
     return {name: power}
 
 
-def _written(powers: dict[str, int]) -> str:
-    def raised(unit: str, power: int) -> str:
-        return unit if power == 1 else unit + str(power).translate(TO_RAISED)
+def _written(powers: dict[str, float]) -> str:
+    def raised(unit: str, power: float) -> str:
+        if power % 1:
+            return f"√{raised(unit, 2 * power)}"
+        return unit if power == 1 else unit + str(int(power)).translate(TO_RAISED)
 
     above = "·".join(raised(unit, power) for unit, power in powers.items() if power > 0)
     below = [raised(unit, -power) for unit, power in powers.items() if power < 0]
@@ -144,32 +150,33 @@ def standard(text: str) -> str:
     return _written(powers) if powers and powers.keys() <= SPELLINGS.keys() else text
 
 
-def kind(unit: str) -> Kind | None:
-    """What a unit in its standard spelling measures, if it is one that the known experiments use."""
-    amount, _, volume = unit.partition("/")
-    if amount in AMOUNTS and volume in VOLUMES:
-        return "concentration"
-    return "time" if unit in TIMES else "length" if unit in LENGTHS else None
-
-
-def of_kind(text: str, wanted: Kind) -> str | None:
-    """The standard spelling of a unit that is known to be of this kind, so that case does not matter."""
+@lru_cache(maxsize=1024)
+def spelled(text: str, like: str = "") -> str:
+    """The standard spelling. Case does not matter in a unit that is known to have the dimension `like`."""
     lower = text.strip().lower().translate(TO_PLAIN)
-    for spelling in (text, lower, lower[:-1] + lower[-1:].upper()):
-        if kind(unit := standard(spelling)) == wanted:
-            return unit
-    return None
+    choices = map(standard, (text, lower, lower[:-1] + lower[-1:].upper()) if like else ())
+    return next((unit for unit in choices if is_spelled(unit) and dimension(unit) == like), standard(text))
+
+
+def is_spelled(unit: str) -> bool:
+    """Whether a unit is in the table of spellings. pint knows many more, such as "at", "a" and "point"."""
+    powers = _powers(unit)
+    return bool(powers) and powers.keys() <= SPELLINGS.keys()
 
 
 @lru_cache(maxsize=1024)
-def per(y_unit: str, x_unit: str, power: int = 1) -> str:
-    """The unit of y over x to a power: "m/s²", "µmol/l/h", "1/s", or "" when nothing is left."""
-    if not x_unit or not power:
-        return y_unit
-    powers = _powers(y_unit)
-    for unit, own in _powers(x_unit).items():
-        powers[unit] = powers.get(unit, 0) - own * power
+def product(*factors: tuple[str, float]) -> str:
+    """The unit of several units multiplied, each to a whole or a half power. "" when nothing is left."""
+    powers: dict[str, float] = {}
+    for text, power in factors:
+        for unit, own in _powers(text).items():
+            powers[unit] = powers.get(unit, 0) + own * power
     return _written(powers)
+
+
+def per(y_unit: str, x_unit: str, power: float = 1) -> str:
+    """The unit of y over x to a power: "m/s²", "µmol/l/h", "1/s"."""
+    return product((y_unit, 1), (x_unit, -power)) if x_unit and power else y_unit
 
 
 @cache
@@ -179,45 +186,55 @@ def _registry() -> Any:
     return pint.UnitRegistry()
 
 
-@lru_cache(maxsize=1024)
-def factor(source: str, target: str) -> float | None:
-    """What to multiply a number in `source` by to have it in `target`. None if they do not convert.
-
-    Grams and moles convert as cortisol's do.
-    """
-    ratio = _powers(source)
-    for unit, power in _powers(target).items():
-        ratio[unit] = ratio.get(unit, 0) - power
-    ratio = {unit: power for unit, power in ratio.items() if power}
-    try:
-        size = (
-            _from_table(ratio)
-            if all(any(unit in sizes for sizes in SIZES) for unit in ratio)
-            else _from_pint(ratio)
-        )
-    except (AttributeError, TypeError, ValueError, ArithmeticError):  # pint's errors derive from these
-        return None
-    return float(f"{size:.15g}") if size else None
-
-
-def _from_table(ratio: dict[str, int]) -> float | None:
-    if any(sum(power for unit, power in ratio.items() if unit in sizes) for sizes in SIZES):
-        return None
-    return math.prod(
-        sizes[unit] ** power for sizes in SIZES for unit, power in ratio.items() if unit in sizes
-    )
-
-
-def _from_pint(ratio: dict[str, int]) -> float | None:
+def _quantity(unit: str) -> Any:
+    """One of the unit in SI base units, or None if pint does not know it. Degrees Celsius are steps."""
     registry = _registry()
     quantity = registry.Quantity(1.0)
-    for unit, power in ratio.items():
-        # One name at a time: pint would evaluate a whole expression, 9**9**9 included.
-        quantity *= registry.Quantity(1.0, registry.get_name({"°": "degree"}.get(unit, unit))) ** power
-    # An angle is a pure number to pint, but degrees do not convert to no unit at all.
-    if quantity.to_root_units().units != registry.dimensionless:
+    try:
+        for name, power in _powers(unit).items():
+            # One name at a time: pint would evaluate a whole expression, 9**9**9 included.
+            quantity *= registry.Quantity(1.0, registry.get_name(PINT_NAMES.get(name, name))) ** power
+        return quantity.to_base_units()
+    except (AttributeError, TypeError, ValueError, ArithmeticError):  # pint's errors derive from these
         return None
-    return float(quantity.to("dimensionless").magnitude)
+
+
+@lru_cache(maxsize=1024)
+def dimension(unit: str) -> str:
+    """What a unit measures, as "[length]"; "" for none or an unknown one. Moles and grams a litre are one."""
+    if not unit or (quantity := _quantity(unit)) is None:
+        return ""
+    powers = dict(quantity.dimensionality)
+    if powers in ({"[substance]": 1, "[length]": -3}, {"[mass]": 1, "[length]": -3}):
+        return CONCENTRATION
+    named = (name if power == 1 else f"{name}^{power:g}" for name, power in sorted(powers.items()))
+    return " ".join(named) or ("[angle]" if "radian" in str(quantity.units) else "[ratio]")
+
+
+@lru_cache(maxsize=1024)
+def factor(source: str, target: str, molar_mass: float | None = None) -> float | None:
+    """What to multiply a number in `source` by to have it in `target`. None if they do not convert.
+
+    Grams and moles convert only if a `molar_mass` is given, in g/mol.
+    """
+    if not (ratio := product((source, 1), (target, -1))):
+        return 1.0
+    # An angle is a pure number to pint, but its radians stay among the base units: it converts to no other.
+    if (quantity := _quantity(ratio)) is None or {source, target} & set(SCALES):
+        return None
+    if molar_mass and (moles := quantity.dimensionality["[substance]"]):
+        quantity *= (molar_mass * _quantity("g/mol")) ** moles
+    size = quantity.magnitude if quantity.units == _registry().dimensionless else 0
+    return float(f"{size:.15g}") if 0 < size < math.inf else None
+
+
+def conversion(source: str, target: str, molar_mass: float | None = None) -> tuple[float, float] | None:
+    """The factor, and what to add after it, which only temperatures need."""
+    if source != target and {source, target} <= {"K", *SCALES}:
+        zero, one = (_registry().convert(value, source, target) for value in (0.0, 1.0))
+        return one - zero, zero
+    scale = factor(source, target, molar_mass)
+    return None if scale is None else (scale, 0.0)
 
 
 def _number(digits: str, *tens: str | None) -> float:

@@ -1,7 +1,9 @@
 """What every check is given, and how it writes its row."""
 
 import math
-from collections.abc import Iterable, Iterator
+from bisect import insort
+from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from labreport import rounding
@@ -27,6 +29,20 @@ class Case(NamedTuple):
     @property
     def mended(self) -> dict[int, Solved]:
         return {s: one.mended for s, one in enumerate(self.fitted) if one.mended}
+
+
+Checker = Callable[[Case], Outcomes]
+CHECKS: list[tuple[int, Checker]] = []
+
+
+def check(order: int) -> Callable[[Checker], Checker]:
+    """Has a function run on every dataset. A reader meets the findings in this order."""
+
+    def listed(function: Checker) -> Checker:
+        insort(CHECKS, (order, function), key=itemgetter(0))
+        return function
+
+    return listed
 
 
 def smallest(p_values: Iterable[float]) -> float:

@@ -12,6 +12,8 @@ from labreport.fit.fitted import errors_at
 from labreport.fit.noise import with_bend
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
+from labreport.spacing import unevenness
+from labreport.worked import retyped
 
 MISSING_CODES = (-99, -999, -9999, 999, 9999)
 FAR_FETCHED = 4.0  # the doubt of a slip so flexible that it must fit closely
@@ -48,28 +50,32 @@ def _retyped(value: float) -> Iterator[tuple[str, float, float]]:
             yield "digits", float(swapped), FAR_FETCHED
 
 
-def _unevenness(u: np.ndarray) -> float:
-    gaps = np.diff(np.sort(u))
-    return float(gaps.std() / gaps.mean())
+def _repairs(plan: Plan, one: FittedSeries, i: int, key: str) -> Iterator[tuple[str, str, float, float]]:
+    """Each slip in the student's cell: its code, the repaired reading, that on the axis, and its doubt."""
+    dataset, at = plan.dataset, int(one.points.index[i])
+    axis, values = dataset.own(one.series, key)
+    slips, typed, doubts = zip(*_retyped(float(values[at])), strict=True)
+    placed = retyped(dataset, one.series, getattr(dataset, key), at, np.array(typed)).tolist()
+    return zip(slips, (written(axis, value) for value in typed), placed, doubts, strict=True)
 
 
 def _candidates(plan: Plan, one: FittedSeries, mended: Solved, i: int) -> Iterator[Cause]:
-    points, (u_axis, v_axis) = one.points, plan.axes
+    points, (u_key, v_key) = one.points, "yx" if plan.inverted else "xy"
     u, v = float(points.u[i]), float(points.v[i])
-    for slip, value, doubt in _retyped(v):
-        yield Cause(slip, written(v_axis, value), "v", u, value, doubt)
+    for slip, text, value, doubt in _repairs(plan, one, i, v_key):
+        yield Cause(slip, text, "v", u, value, doubt)
     # On a line through the origin, ten times v looks just like a tenth of u. But u was set in even steps.
-    others, uneven = np.delete(points.u, i), _unevenness(points.u)
-    for slip, value, doubt in _retyped(u):
-        if _unevenness(np.append(others, value)) < uneven - 1e-9:
-            yield Cause(slip, written(u_axis, value), "u", value, v, doubt - 2)
+    others, uneven = np.delete(points.u, i), unevenness(np.unique(points.u))[1]
+    for slip, text, value, doubt in _repairs(plan, one, i, u_key):
+        if unevenness(np.unique(np.append(others, value)))[1] < uneven - 1e-6:
+            yield Cause(slip, text, "u", value, v, doubt - 2)
     for j in one.screen.strays:
         if j != i and abs(points.v[j] - mended.fit.curve(points.u[[i]])[0][0]) < abs(points.v[j] - v) / 3:
-            other = place(one.series, "x" if plan.inverted else "y", points.index[j])
+            other = place(one.series, v_key, points.index[j])
             yield Cause("swap", other, "swap", float(points.u[j]), v, -1.0)
-    if plan.inverted and plan.experiment.name == "station-timing" and i in (0, len(points.u) - 1):
+    if plan.at_stations and i in (0, len(points.u) - 1):
         station = u + (1 if i else -1) * float(np.median(np.diff(points.u)))
-        yield Cause("skip", written(u_axis, station), "v", station, v, FAR_FETCHED)
+        yield Cause("skip", written(plan.axes[0], station), "v", station, v, FAR_FETCHED)
 
 
 def expected_at(plan: Plan, mended: Solved, u: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
@@ -90,7 +96,7 @@ def expected_at(plan: Plan, mended: Solved, u: np.ndarray) -> tuple[np.ndarray, 
 
 def cause_of(plan: Plan, one: FittedSeries, mended: Solved, i: int) -> Cause | None:
     """The likeliest slip whose repair brings the point among the others."""
-    if one.points.v[i] in MISSING_CODES:
+    if plan.dataset.own(one.series, "x" if plan.inverted else "y")[1][one.points.index[i]] in MISSING_CODES:
         return Cause("missing", "", "v", float(one.points.u[i]), np.nan, 0.0)
     causes = list(_candidates(plan, one, mended, i))
     u = np.array([one.points.u[i], *(cause.u for cause in causes)])

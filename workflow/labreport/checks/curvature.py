@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from scipy import special
 
 from labreport import rounding, units
-from labreport.checks.case import Case, Outcomes, row, smallest
+from labreport.checks.case import Case, Outcomes, check, row, smallest
 from labreport.checks.phrases import reading, written
 from labreport.fit.curve import fit_curve
 from labreport.fit.fitted import Fit, Points
@@ -62,7 +62,7 @@ def _of_motion(plan: Plan, parabola: Fit, start: float, end: float) -> tuple[str
     verb = "slowed" if abs(end) < abs(start) else "sped up"
     if start * end < 0 and min(abs(start), abs(end)) > max(abs(start), abs(end)) / 5:
         verb = "turned back"
-    thing = "ball" if plan.experiment.name == "station-timing" else "object"
+    thing = "ball" if plan.experiment.timed == "stations" else "object"
     return f"The {thing} {verb}", (
         f"the {thing} {verb}: its velocity went from {first} to {rounding.with_unit(last, plan.unit)}, an "
         f"acceleration of {acceleration}. So the result is the mean velocity. To fit the acceleration, use "
@@ -82,7 +82,7 @@ def _two_pieces(u: np.ndarray, v: np.ndarray) -> tuple[float, float, float]:
     return knot, first, second
 
 
-def _of_cortisol(plan: Plan, points: Points) -> tuple[str, str]:
+def _of_response(plan: Plan, points: Points) -> tuple[str, str]:
     x, label = plan.dataset.x, plan.dataset.y.label
     knot, first, second = _two_pieces(points.u, points.v)
     if first > max(second, 0):
@@ -106,10 +106,13 @@ def _of_cortisol(plan: Plan, points: Points) -> tuple[str, str]:
 
 
 def _of_slope(plan: Plan, start: float, end: float) -> tuple[str, str]:
-    first, last = (rounding.number(value * plan.factor, 3) for value in (start, end))
+    factor, unit = (
+        (1, units.per(plan.dataset.y.unit, plan.dataset.x.unit)) if plan.result else (plan.factor, plan.unit)
+    )
+    first, last = (rounding.number(value * factor, 3) for value in (start, end))
     return "The points follow a curve", (
         f"the points bend away from the line: the slope goes from about {first} to "
-        f"{rounding.with_unit(last, plan.unit)}, so the result is an average over unlike parts. "
+        f"{rounding.with_unit(last, unit)}, so the result is an average over unlike parts. "
         "Try model: quadratic, or a narrower range."
     )
 
@@ -126,8 +129,8 @@ def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
         start, end = parabola.solution.slope(parabola.solution.x[[0, -1]]).tolist()
         if plan.moving:
             words = _of_motion(plan, parabola, start, end)
-        elif plan.experiment.name == "cortisol":
-            words = _of_cortisol(plan, parabola.points)
+        elif plan.experiment.shape == "response":
+            words = _of_response(plan, parabola.points)
         else:
             words = _of_slope(plan, start, end)
         if words:
@@ -142,6 +145,7 @@ def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
     return "The model misses the shape", text, missed.max() > MISFIT * np.ptp(fit.points.v)
 
 
+@check(order=40)
 def curvature(case: Case) -> Outcomes:
     plan = case.plan
     tested = {s: one for s, one in case.mended.items() if not math.isnan(one.bend.p)}

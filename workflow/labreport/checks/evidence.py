@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from labreport import rounding
-from labreport.checks.case import NOTE, Case, Outcomes, row
+from labreport.checks.case import NOTE, Case, Outcomes, check, row
 from labreport.checks.phrases import place, reading, written
 from labreport.fit.combine import conditions
 from labreport.fit.compare import aligned
@@ -21,6 +21,7 @@ ONE_POINT = 4  # how many times the standard error must grow without a point
 UNLIKE_ROLLS = 0.25  # a spread of velocities, over their mean, that no repeated roll has
 
 
+@check(order=50)
 def no_scatter(case: Case) -> Outcomes:
     plan = case.plan
     exact = {
@@ -62,6 +63,7 @@ def no_scatter(case: Case) -> Outcomes:
         )
 
 
+@check(order=60)
 def one_point(case: Case) -> Outcomes:
     plan, growths = case.plan, {}
     for s, one in case.mended.items():
@@ -135,13 +137,21 @@ def _includes_zero(case: Case) -> Outcomes:
             message=f"The {plan.level} interval of the {plan.name}, {span}, includes zero, so these data do "
             f"not show that {y} changes steadily with {x}. More measurements would narrow it.",
             # Zero is a fair answer for a rate, but a roll that goes nowhere has gone wrong.
-            matters=plan.moving,
+            matters=plan.moving or bool(plan.experiment.result),
         )
 
 
+@check(order=70)
 def trend(case: Case) -> Outcomes:
     plan, (value, error, dof, low, high) = case.plan, case.combined.estimate
-    if plan.name != plan.experiment.quantity or plan.shape != "line" or case.combined.is_difference:
+    if not plan.is_declared or plan.shape != "line" or case.combined.is_difference:
+        return
+    if plan.result and math.isinf(high - low):
+        message = (
+            f"The points scatter too much to fix the line, so the {plan.level} interval of the {plan.name} "
+            f"is open, and the ± understates the doubt. Widen the range of {plan.axes[0].symbol}."
+        )
+        yield Finding(code="unbounded-interval", title=f"The {plan.name} is not pinned down", message=message)
         return
     yield row(case, "Trend", t_probability(value / error, dof) if error > 0 else math.nan, low <= 0 <= high)
     if low <= 0 <= high:
@@ -154,12 +164,13 @@ def trend(case: Case) -> Outcomes:
         yield Finding(
             code="backwards",
             title="The motion is backwards",
-            message=f"The position falls as time passes, so the velocity is negative. The speed is "
+            message=f"The position falls as time passes, so the {plan.name} is negative. The speed is "
             f"{plan.amount(case.combined.estimate.times(-1))}.",
             matters=False,
         )
 
 
+@check(order=130)
 def series_differ(case: Case) -> Outcomes:
     """Welch's one-way test, within each condition: series are meant to differ between conditions."""
     plan, tests = case.plan, []
@@ -192,7 +203,9 @@ def series_differ(case: Case) -> Outcomes:
         values = [estimate.value for estimate in found]
         doubt = fmean(estimate.error for estimate in found) * plan.factor
         span = rounding.interval(min(values) * plan.factor, max(values) * plan.factor, doubt, plan.unit)
-        unlike = plan.moving and stdev(values) > UNLIKE_ROLLS * abs(fmean(values))
+        unlike = (plan.moving or bool(plan.experiment.result)) and stdev(values) > UNLIKE_ROLLS * abs(
+            fmean(values)
+        )
         advice = (
             " They differ so much that their mean may say little: check that they are repeats of one "
             f"{plan.experiment.series}."

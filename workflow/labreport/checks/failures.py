@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from labreport import rounding
-from labreport.checks.case import Case, Outcomes
+from labreport.checks.case import Case, Outcomes, check
 from labreport.checks.phrases import reading
 from labreport.fit.plan import Plan
 from labreport.fit.problem import Problem
@@ -96,6 +96,7 @@ def _finding(plan: Plan, problem: Problem) -> Finding:
     return finding
 
 
+@check(order=20)
 def failures(case: Case) -> Outcomes:
     """One finding of each kind."""
     kinds: dict[str, dict[int, Finding]] = {}

@@ -1,12 +1,18 @@
 """How a finding names a reading and its cell."""
 
 from labreport import rounding
-from labreport.dataset import Axis, Series, cell_name
+from labreport.dataset import Axis, Dataset, Series, cell_name
 
 
 def written(axis: Axis, value: float) -> str:
     """A reading with all its digits, as "4.34 s"."""
     return rounding.with_unit(rounding.number(value, 13 if abs(value) >= 1e5 else 6), axis.unit)
+
+
+def typed(dataset: Dataset, series: Series, key: str, i: int) -> str:
+    """What the student wrote in the cell that stands for a point's "x" or "y"."""
+    axis, values = dataset.own(series, key)
+    return written(axis, values[i])
 
 
 def reading(axis: Axis, value: float) -> str:

@@ -1,90 +1,55 @@
 """Checks on the size of the result: against what is possible, and against `expected`."""
 
 import math
-from typing import NamedTuple
+import statistics
 
 import numpy as np
 from scipy import special
 
 from labreport import rounding, units
-from labreport.checks.case import Case, Outcomes, row
+from labreport.checks.case import Case, Outcomes, check, row
 from labreport.fit.estimate import Estimate, t_quantile
 from labreport.fit.plan import Plan
 from labreport.result import Finding, Headline
+from labreport.wording import listed
 
 DISAGREES = 0.99  # outside this interval a difference matters; outside the report's own it is noted
 UNIT_STEPS = (10, 60, 100, 1000, 3600, 1e6)
 NEAR_A_STEP = 1.25
 
 
-class Plausible(NamedTuple):
-    what: str  # "speed", the typical "level" of y, or the "duration" of x
-    low: float
-    high: float
-    unit: str
-    too_low: str
-    too_high: str
+def _measured(case: Case, what: str) -> tuple[list[float], str, str]:
+    """Each series' size, as far as it can be judged; its unit; and what it is called."""
+    plan, mended = case.plan, case.mended.values()
+    if what == "result" and plan.is_declared:
+        found = [one.estimates.headline for one in mended]
+        sizes = [each.value for each in found if not each.low <= 0 <= each.high]
+        return [abs(size) if plan.moving else size for size in sizes], plan.own_unit, plan.name
+    if what == "level" and plan.noisy == "y":
+        return [float(np.abs(one.fit.level).mean()) for one in mended], plan.dataset.y.unit, what
+    spans = [float(np.ptp(one.series.x)) for one in case.fitted if what == "span" and plan.dataset.x.assumed]
+    return spans, plan.dataset.x.unit, "duration"
 
 
-PLAUSIBLE = {
-    "station-timing": (
-        Plausible(
-            "speed",
-            0.02,
-            20,
-            "m/s",
-            "the times are in ms, or the positions in m",
-            "the positions are in cm, or the times in s",
-        ),
-    ),
-    "motion-track": (Plausible("speed", 0, 100, "m/s", "", "the positions are in cm or mm"),),
-    "cortisol": (
-        Plausible(
-            "level", 2e-4, 50, "µmol/l", "the levels are in µmol/l", "the levels are in nmol/l or ng/ml"
-        ),
-        Plausible("duration", 0, 24, "h", "", "the times are in minutes"),
-    ),
-}
-
-
-def _measured(case: Case, what: str) -> tuple[float, str]:
-    """A size that is typical of the series, and its unit. NaN if it cannot be judged."""
-    dataset, mended = case.plan.dataset, case.mended.values()
-    if what == "speed" and case.plan.name == "velocity":
-        speeds = [one.estimates.headline for one in mended]
-        sizes, unit = (
-            [abs(each.value) for each in speeds if not each.low <= 0 <= each.high],
-            case.plan.own_unit,
-        )
-    elif what == "level":
-        sizes, unit = (
-            [float(np.abs(one.fit.level).mean()) for one in mended if case.plan.noisy == "y"],
-            dataset.y.unit,
-        )
-    elif what == "duration" and dataset.x.assumed:
-        sizes, unit = (
-            [float(np.ptp(one.series.x)) for one in case.fitted if len(one.series.x)],
-            dataset.x.unit,
-        )
-    else:
-        return math.nan, ""
-    sizes = sorted(size for size in sizes if 0 < size < math.inf)
-    return sizes[len(sizes) // 2] if sizes else math.nan, unit
-
-
+@check(order=30)
 def unit_slip(case: Case) -> Outcomes:
-    for limits in PLAUSIBLE.get(case.plan.experiment.name, ()):
-        size, unit = _measured(case, limits.what)
-        standard = size * (units.factor(unit, limits.unit) or math.nan) if size > 0 else math.nan
+    dataset = case.plan.dataset
+    for limits in dataset.declaration.plausible:
+        sizes, unit, noun = _measured(case, limits.of)
+        size = statistics.median_high([size for size in sizes if size and math.isfinite(size)] or [math.nan])
+        standard = size * (units.factor(unit, limits.unit, dataset.declaration.molar_mass) or math.nan)
         if standard < limits.low or standard > limits.high:
             side, hint = ("small", limits.too_low) if standard < limits.low else ("large", limits.too_high)
-            x, y = case.plan.dataset.x, case.plan.dataset.y
+            read = listed(
+                axis.unit for axis in dataset.columns.values() or (dataset.x, dataset.y) if axis.unit
+            )
             yield Finding(
                 code="implausible-size",
                 title="Check the units",
-                message=f"A {limits.what} of about {rounding.with_unit(rounding.number(size, 2), unit)} is "
-                f"too {side} for this experiment. The file was read in {x.unit or 'samples'} and {y.unit}: "
-                f"perhaps {hint}. Put the right unit in the header, or set x_unit or y_unit.",
+                message=f"The {noun} is about {rounding.with_unit(rounding.number(size, 2), unit)}, "
+                f"which is too {side} for this experiment. The file was read in {read}"
+                f"{f': perhaps {hint}' * bool(hint)}. Put the right unit in the header, or set x_unit "
+                "or y_unit.",
             )
 
 
@@ -94,7 +59,7 @@ def expected_of(plan: Plan) -> Headline | None:
     if parsed is None:
         return None
     value, error, unit = parsed
-    factor = units.factor(unit, plan.unit) if unit else 1.0
+    factor = units.factor(unit, plan.unit, plan.experiment.molar_mass) if unit else 1.0
     if factor is None or not math.isfinite(value):
         return None
     return Headline(
@@ -124,6 +89,7 @@ def _advice(value: float, target: float, matters: bool) -> str:
     )
 
 
+@check(order=80)
 def agreement(case: Case) -> Outcomes:
     plan, expected = case.plan, expected_of(case.plan)
     if plan.settings.expected is None:

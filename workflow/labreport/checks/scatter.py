@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from labreport import rounding
-from labreport.checks.case import NOTE, Case, Outcomes, p_text, row, smallest
+from labreport.checks.case import NOTE, Case, Outcomes, check, p_text, row, smallest
 from labreport.checks.phrases import reading
 from labreport.fit.exclusions import usable
 from labreport.fit.noise import STRICT, evened
@@ -49,11 +49,9 @@ def _unused_errors(case: Case) -> Outcomes:
     broken, alone = [], []
     for s, one in enumerate(case.fitted):
         own, across = (getattr(one.series, f"{axis}_error") for axis in (plan.noisy, other))
-        if any(e is not None and e[one.used].any() and not usable(e[one.used]) for e in (own, across)):
+        if any(e is not None and not usable(e[one.used]) for e in (own, across)):
             broken.append(s)
-        elif (
-            across is not None and across.any() and one.points.v_error is None and one.points.u_error is None
-        ):
+        elif across is not None and one.points.v_error is None and one.points.u_error is None:
             alone.append(s)
     if broken:
         yield Finding(
@@ -72,6 +70,7 @@ def _unused_errors(case: Case) -> Outcomes:
         )
 
 
+@check(order=90)
 def stated_errors(case: Case) -> Outcomes:
     yield from _unused_errors(case)
     stated = {s: one for s, one in case.solved.items() if one.fit.stated}
@@ -107,6 +106,7 @@ def _misjudged(case: Case, which: list[int], least_p: float) -> Finding:
     )
 
 
+@check(order=100)
 def serial_correlation(case: Case) -> Outcomes:
     plan, mended = case.plan, case.mended
     p = smallest(one.noise.correlation_p for one in mended.values())
@@ -135,6 +135,7 @@ def serial_correlation(case: Case) -> Outcomes:
     )
 
 
+@check(order=110)
 def unequal_scatter(case: Case) -> Outcomes:
     plan, mended = case.plan, case.mended
     p = smallest(
@@ -175,6 +176,7 @@ def _shapiro_wilk(one: Solved) -> tuple[float, float, np.ndarray]:
     return float(p), float(statistic), values
 
 
+@check(order=120)
 def normality(case: Case) -> Outcomes:
     name, mended = "Normal residuals", case.mended
     tests = {

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from labreport import rounding, units
-from labreport.checks.case import Case, Outcomes
+from labreport.checks.case import Case, Outcomes, check
 from labreport.checks.phrases import place
 from labreport.fit.combine import combine
 from labreport.fit.exclusions import matches, range_text
@@ -20,6 +20,7 @@ def _keys(exclusion: Exclusion) -> str:
     return "{" + ", ".join(f"{key}: {value}" for key, value in keys.items() if value is not None) + "}"
 
 
+@check(order=140)
 def exclusions(case: Case) -> Outcomes:
     plan, settings = case.plan, case.plan.settings
     parts, idle = [], []
@@ -59,9 +60,10 @@ def exclusions(case: Case) -> Outcomes:
     )
 
 
+@check(order=150)
 def result_unit(case: Case) -> Outcomes:
     plan, wanted = case.plan, case.plan.settings.unit
-    if wanted and units.factor(plan.own_unit, wanted) is None:
+    if wanted and units.factor(plan.own_unit, wanted, plan.experiment.molar_mass) is None:
         own = f"is in {plan.own_unit}, which" if plan.own_unit else "has no known unit, so it"
         yield Finding(
             code="bad-unit",

@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from labreport import rounding
-from labreport.checks.case import Case, Outcomes, row, smallest
+from labreport.checks.case import Case, Outcomes, check, row, smallest
 from labreport.checks.causes import SLIPS, cause_of, expected_at
-from labreport.checks.phrases import place, reading, written
+from labreport.checks.phrases import place, reading, typed
 from labreport.dataset import cell_name
 from labreport.fit.combine import combine
 from labreport.fit.exclusions import matches
@@ -80,16 +80,16 @@ def _entry(case: Case, s: int, i: int, reason: str) -> str:
 def _account(case: Case, suspect: Suspect) -> Account:
     plan, one = case.plan, case.fitted[suspect.s]
     assert one.mended
-    i, (u_axis, v_axis) = int(one.points.index[suspect.i]), plan.axes
+    i, v_axis = int(one.points.index[suspect.i]), plan.axes[1]
     u, v = one.points.u[suspect.i], one.points.v[suspect.i]
     cause = cause_of(plan, one, one.mended, suspect.i)
     blames_u = cause.axis == "u" if cause else plan.noisy == "x" and not plan.inverted
-    where = place(one.series, "x" if blames_u != plan.inverted else "y", i)
-    value = written(u_axis, u) if blames_u else written(v_axis, v)
+    key = "x" if blames_u != plan.inverted else "y"
+    where, value = place(one.series, key, i), typed(plan.dataset, one.series, key, i)
     (expected,), (error,), _ = expected_at(plan, one.mended, np.array([u]))
     named = f"{value} in {where}" + f" ({plan.name_of(suspect.s)})" * (len(case.fitted) > 1)
     others = f"the {'curve' if one.mended.bend.p < 0.05 else plan.shape} through the other points"
-    if blames_u or not math.isfinite(expected):
+    if blames_u or v_axis != plan.dataset.own(one.series, key)[0] or not math.isfinite(expected):
         text = f"{named} puts the point at {reading(v_axis, v)} far from {others}."
     else:
         passes = rounding.matched(expected, error)
@@ -122,12 +122,12 @@ def _effect(case: Case, which: set[int], words: str) -> str:
 
 def _mix_up(case: Case, which: list[int]) -> Finding:
     plan, s = case.plan, which[0]
-    one, axis = case.fitted[s], plan.axes[1]
+    one = case.fitted[s]
     assert one.screen.mix_up
     kind, at = one.screen.mix_up
     ends = [at, at + 1] if kind == "swapped" else [at - 1, at]
     first, second = (place(one.series, plan.noisy, one.points.index[i]) for i in ends)
-    values = [written(axis, one.points.v[i]) for i in ends]
+    values = [typed(plan.dataset, one.series, plan.noisy, one.points.index[i]) for i in ends]
     if kind == "swapped":
         title, words = f"Check {first} and {second}", "Swapped back"
         text = (
@@ -185,6 +185,7 @@ def _strays(case: Case, suspects: list[Suspect]) -> Finding:
     )
 
 
+@check(order=10)
 def suspect_points(case: Case) -> Outcomes:
     suspects = _suspects(case)
     mixed: dict[str, list[int]] = {}

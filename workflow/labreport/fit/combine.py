@@ -44,7 +44,7 @@ def combine(plan: Plan, fitted: list[FittedSeries]) -> Combined:
         mean = _mean(plan, fitted)
         return Combined(mean, plan.headline(mean))
     compared = compare(plan.model, fitted, plan.settings.confidence)
-    own = next((each for each in compared.rows if each.parameter == plan.model.headline), None)
+    own = next((each for each in compared.rows if each.parameter == plan.quantity.name), None)
     if len(named) == 2 and own:
         numbers = own.difference, own.uncertainty, None, own.ci_low, own.ci_high
         difference = Estimate(*(math.nan if number is None else number for number in numbers))

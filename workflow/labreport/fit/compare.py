@@ -18,7 +18,7 @@ from labreport.fit.estimate import (
     t_probability,
 )
 from labreport.fit.series import FittedSeries
-from labreport.models import Model, Quantity
+from labreport.models.model import Model, Quantity
 from labreport.result import Comparison
 
 MAX_CONDITIONS = 12

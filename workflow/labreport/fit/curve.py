@@ -10,7 +10,7 @@ from labreport.fit.fitted import Fit, Points, round_off
 from labreport.fit.problem import Problem
 from labreport.fit.solver.estimates import estimates
 from labreport.fit.solver.solve import Solution, solve
-from labreport.models import Model
+from labreport.models.model import Model
 
 
 def _adjusted(

@@ -31,7 +31,8 @@ def matches(exclusion: Exclusion, series: Series) -> np.ndarray:
         wanted = cell.strip().upper().replace("$", "")
         digits = wanted.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
         in_cell = np.zeros(len(hit), bool)
-        for cells in (series.x_cells, series.y_cells) if digits.isdecimal() and len(digits) < 10 else ():
+        every = (series.x_cells, series.y_cells, *(each.cells for each in series.readings.values()))
+        for cells in every if digits.isdecimal() and len(digits) < 10 else ():
             for i in np.flatnonzero(cells[:, 0] == int(digits)):
                 in_cell[i] |= cell_name(*cells[i]) == wanted
         hit &= in_cell
@@ -79,4 +80,8 @@ def points_of(series: Series, used: np.ndarray, inverted: bool, noisy: str) -> P
     if (x_error if noisy == "x" else y_error) is None:
         # The larger error is not stated, so only the scatter can give the uncertainty.
         x_error = y_error = None
-    return Points(index, u[index], v[index], *((y_error, x_error) if inverted else (x_error, y_error)))
+    spread = series.x_spread if inverted else series.y_spread if noisy == "y" else None
+    spread = None if spread is None or x_error is not None or y_error is not None else spread[index]
+    return Points(
+        index, u[index], v[index], *((y_error, x_error) if inverted else (x_error, y_error)), spread
+    )

@@ -24,9 +24,12 @@ class Points(Struct, frozen=True, eq=False):
     v: np.ndarray
     u_error: np.ndarray | None
     v_error: np.ndarray | None
+    spread: np.ndarray | None = None  # in proportion to the scatter of v, where a formula has made it uneven
 
     def take(self, which: np.ndarray) -> "Points":
-        errors = (None if error is None else error[which] for error in (self.u_error, self.v_error))
+        errors = (
+            None if error is None else error[which] for error in (self.u_error, self.v_error, self.spread)
+        )
         return Points(self.index[which], self.u[which], self.v[which], *errors)
 
 

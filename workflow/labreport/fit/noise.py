@@ -38,6 +38,7 @@ class Pattern(NamedTuple):
     correlation_p: float = math.nan
 
     bend: np.ndarray | None = None  # columns beside the basis for a shape that the model misses
+    known: np.ndarray | None = None  # the spread before any test: see Points
 
 
 def _deviances(basis: np.ndarray, residual: np.ndarray, spreads: np.ndarray) -> np.ndarray:
@@ -52,12 +53,15 @@ def _deviances(basis: np.ndarray, residual: np.ndarray, spreads: np.ndarray) -> 
     return (n - p) * log_ssr + of_basis + 2 * np.log(spreads).sum(axis=1)
 
 
-def spread_of(basis: np.ndarray, residual: np.ndarray, level: np.ndarray) -> tuple[np.ndarray | None, float]:
-    """Scatter that changes linearly with the fitted level, if any, and the test's p-value."""
+def spread_of(
+    basis: np.ndarray, residual: np.ndarray, level: np.ndarray, known: np.ndarray | None
+) -> tuple[np.ndarray | None, float]:
+    """The known spread, times any further one that is linear in the fitted level; and its p-value."""
     n, p = basis.shape
     low, high = level.min(), level.max()
     if n - p < FEWEST_FOR_SPREAD:
-        return None, math.nan
+        return known, math.nan
+    basis, residual = evened(basis, residual, known)
     height = (level - low) / (high - low) if high > low else np.linspace(0, 1, n)
     if abs(low) > abs(high):
         height = 1 - height
@@ -67,8 +71,8 @@ def spread_of(basis: np.ndarray, residual: np.ndarray, level: np.ndarray) -> tup
     p_value = float(special.ndtr(-np.sqrt(deviance[0] - deviance[best])))
     # Scatter often grows with the level and seldom shrinks.
     if not p_value < (LENIENT_SPREAD if RATIOS[best] > 1 else STRICT):
-        return None, p_value
-    spread = 1 + (RATIOS[best] - 1) * height
+        return known, p_value
+    spread = (1 + (RATIOS[best] - 1) * height) * (1 if known is None else known)
     return spread / np.sqrt(spread @ spread / n), p_value
 
 
@@ -128,9 +132,11 @@ def evened(
     return basis, residual - basis @ (residual @ basis)
 
 
-def pattern_of(basis: np.ndarray, residual: np.ndarray, level: np.ndarray) -> Pattern:
-    spread, spread_p = spread_of(basis, residual, level)
-    return Pattern(spread, spread_p, *correlation_of(*evened(basis, residual, spread)))
+def pattern_of(basis: np.ndarray, residual: np.ndarray, fit: Fit) -> Pattern:
+    spread, spread_p = spread_of(basis, residual, fit.level, fit.points.spread)
+    return Pattern(
+        spread, spread_p, *correlation_of(*evened(basis, residual, spread)), known=fit.points.spread
+    )
 
 
 def agreed(patterns: list[Pattern]) -> list[Pattern]:
@@ -147,7 +153,7 @@ def agreed(patterns: list[Pattern]) -> list[Pattern]:
     correlation_level = level([pattern.correlation_p for pattern in patterns])
     return [
         pattern._replace(
-            spread=pattern.spread if pattern.spread_p < spread_level else None,
+            spread=pattern.spread if pattern.spread_p < spread_level else pattern.known,
             correlation=pattern.correlation if pattern.correlation_p < correlation_level else 0.0,
         )
         for pattern in patterns
@@ -170,7 +176,8 @@ def widened(basis: np.ndarray, residual: np.ndarray, pattern: Pattern) -> tuple[
     """One point's variance, the covariance along the basis and its degrees of freedom, under a pattern."""
     n, p = basis.shape
     own, residual = evened(basis, residual, pattern.spread)
-    columns, dof = (basis, n - p) if pattern.spread is None else (basis * pattern.spread[:, None], n - p - 1)
+    columns = basis if pattern.spread is None else basis * pattern.spread[:, None]
+    dof = n - p - (pattern.spread is not pattern.known)
     rho = pattern.correlation
     variance = float(residual @ residual / (n - _correlated(own, rho).trace()))
     # There are fewer independent points. That the correlation is itself an estimate halves them again.

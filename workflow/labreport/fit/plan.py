@@ -4,16 +4,21 @@ import re
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from labreport import models, rounding, units
+from labreport import rounding, units
 from labreport.dataset import Axis, Dataset
-from labreport.experiments import EXPERIMENTS, POSITION, Experiment
+from labreport.experiments.schema import Experiment
+from labreport.experiments.working import result_calculation
 from labreport.fit.curve import fit_curve
 from labreport.fit.estimate import Estimate, finite
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.line import fit_line
 from labreport.fit.problem import Problem
-from labreport.models import Model, Quantity
+from labreport.fit.result_formula import with_result
+from labreport.models.calculation import Calculation
+from labreport.models.choice import choose
+from labreport.models.model import Model, Quantity
 from labreport.result import Headline
 from labreport.settings import Settings
 from labreport.wording import listed
@@ -22,16 +27,39 @@ from labreport.wording import listed
 class Plan(Struct, frozen=True, kw_only=True, eq=False):
     dataset: Dataset
     settings: Settings
-    experiment: Experiment
     model: Model
     noisy: Literal["x", "y"]
-    straight: bool  # a line with nothing fixed or bounded, which has a closed form
+    result: Calculation | None  # of the parameters, unless the headline is one of them
     quantity: Quantity  # the headline's declaration
-    name: str  # the headline in words
-    symbol: str
     own_unit: str  # the headline's unit in the file's units
     unit: str
     factor: float  # from own_unit to unit
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.dataset.declaration
+
+    @property
+    def name(self) -> str:
+        return self.quantity.words
+
+    @property
+    def symbol(self) -> str:
+        return self.quantity.symbol
+
+    @property
+    def straight(self) -> bool:
+        """Whether it is a line with nothing fixed or bounded, which has a closed form."""
+        return self.model.name == "line" and not self.model.fixed and not self.model.bounds
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether the headline is the experiment's own, and not that of a model which the settings chose."""
+        return self.name == self.experiment.words
+
+    @property
+    def at_stations(self) -> bool:
+        return self.inverted and self.experiment.timed == "stations"
 
     @property
     def inverted(self) -> bool:
@@ -44,7 +72,7 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def moving(self) -> bool:
-        return self.experiment.y == POSITION
+        return self.experiment.shape == "motion"
 
     @property
     def shape(self) -> str:
@@ -55,9 +83,15 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
         return f"{rounding.number(100 * self.settings.confidence, 6)}%"
 
     def fit(self, points: Points) -> Fit | Problem:
-        if not self.straight:
-            return fit_curve(points, self.model, self.dataset, self.noisy)
-        return fit_line(points, self.dataset, self.inverted)
+        if self.straight:
+            fit = fit_line(points, self.dataset, self.inverted)
+        else:
+            fit = fit_curve(points, self.model, self.dataset, self.noisy)
+        if self.result is None or isinstance(fit, Problem):
+            return fit
+        return with_result(
+            fit, self.symbol, self.result, {n: each.value for n, each in self.dataset.constants.items()}
+        )
 
     def headline(self, estimate: Estimate) -> Headline:
         value, error, _, low, high = map(finite, estimate.times(self.factor))
@@ -98,26 +132,41 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
 
 
 def plan_for(dataset: Dataset, settings: Settings) -> Plan:
-    experiment = EXPERIMENTS[dataset.experiment]
-    model = models.choose(settings, experiment.name)
-    if model.from_origin and (xs := [series.x for series in dataset.series if len(series.x)]):
+    """`settings` already hold the experiment's own."""
+    experiment, x_unit, y_unit = dataset.declaration, dataset.x.unit, dataset.y.unit
+    model = choose(settings, experiment, x_unit, y_unit)
+    if xs := [series.x for series in dataset.series if len(series.x) and model.from_origin]:
         model = model.anchored(min(x.min() for x in xs), max(x.max() for x in xs))
+    model, result, quantity = _headline(dataset, model, units.standard(settings.unit or ""))
+    own_unit = quantity.unit(x_unit, y_unit)
+    factor = units.factor(own_unit, settings.unit, experiment.molar_mass) if settings.unit else None
     only_x_errors = all(series.x_error is not None and series.y_error is None for series in dataset.series)
-    quantity = model.quantities[model.headline_index]
-    is_rate = model.name in ("line", "proportional") and quantity.name == "slope"
-    own_unit = quantity.unit(dataset.x.unit, dataset.y.unit)
-    factor = units.factor(own_unit, settings.unit) if settings.unit else None
     return Plan(
         dataset=dataset,
         settings=settings,
-        experiment=experiment,
         model=model,
-        noisy=settings.noisy or ("x" if only_x_errors and experiment.name == "generic" else experiment.noisy),
-        straight=model.name == "line" and not model.fixed and not model.bounds,
+        noisy=settings.noisy or ("x" if only_x_errors and experiment.is_open else "y"),
+        result=result,
         quantity=quantity,
-        name=experiment.quantity if is_rate else quantity.words,
-        symbol=experiment.symbol if is_rate else quantity.symbol,
         own_unit=own_unit,
         unit=units.standard(settings.unit) if factor and settings.unit else own_unit,
         factor=factor or 1.0,
     )
+
+
+def _headline(dataset: Dataset, model: Model, unit: str) -> tuple[Model, Calculation | None, Quantity]:
+    """The experiment's result if the model has what that needs, and otherwise the model's own."""
+    experiment = dataset.declaration
+    label, symbol = experiment.words, experiment.result_symbol
+    result = result_calculation(experiment, model, dataset.x.unit, dataset.y.unit, dataset.constants)
+    if used := [
+        name for name in (result.names if result else ()) if name in model.names and name not in model.fixed
+    ]:
+        model = replace(model, headline=used[0])
+    quantity = model.quantities[model.headline_index]
+    if result and used and result.text != used[0]:
+        if unit and (factor := units.factor(result.unit, unit)):
+            result = replace(result, unit=unit, factor=factor)
+        return model, result, Quantity(symbol, symbol, label=label, times=result.unit)
+    is_slope = not experiment.result and model.name in ("line", "proportional") and quantity.name == "slope"
+    return model, None, replace(quantity, label=label, symbol=symbol) if used or is_slope else quantity

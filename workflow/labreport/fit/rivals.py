@@ -7,9 +7,9 @@ import numpy as np
 
 from labreport.fit.fitted import Fit
 from labreport.fit.solver.search import search
-from labreport.models import Model
 from labreport.models.catalogue import RIVALS
 from labreport.models.evaluate import evaluate
+from labreport.models.model import Model
 from labreport.result import Rival
 
 FLAT = "flat line"

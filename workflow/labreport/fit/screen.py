@@ -68,7 +68,7 @@ def _needed(fit: Fit, columns: np.ndarray) -> float:
     variance = max(variance, outliers.rounding_error(fit) ** 2 / 3)
     if left.any():
         basis = np.column_stack((fit.basis, columns))
-        pattern = pattern_of(basis, left, fit.level)
+        pattern = pattern_of(basis, left, fit)
         # What the terms leave of a peak is smooth too, but a bend that dwarfs it is no chance drift.
         if left @ left < fit.ssr / 3:
             pattern = pattern._replace(correlation=0.0)
@@ -95,7 +95,7 @@ def noise_pattern(fit: Fit, bend: Bend) -> Pattern:
     basis, residual = with_bend(fit, columns)
     if fit.exact or residual @ residual <= len(residual) * fit.round_off**2:
         return Pattern()
-    return pattern_of(basis, residual, fit.level)._replace(bend=columns)
+    return pattern_of(basis, residual, fit)._replace(bend=columns)
 
 
 def _stands_out(fit: Fit, basis: np.ndarray, rest: Rest, alpha: float, floor: float) -> tuple[int, ...]:
@@ -105,7 +105,7 @@ def _stands_out(fit: Fit, basis: np.ndarray, rest: Rest, alpha: float, floor: fl
     if not rest.ssr > rest.dof * floor**2:
         return rest.out
     own = np.linalg.qr(basis[keep])[0]
-    spread, _ = spread_of(own, residual[keep], fit.level[keep])
+    spread, _ = spread_of(own, residual[keep], fit.level[keep], fit.points.take(keep).spread)
     if spread is not None:
         order = np.argsort(fit.level[keep])
         local = np.interp(fit.level, fit.level[keep][order], spread[order])

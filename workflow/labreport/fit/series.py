@@ -102,8 +102,7 @@ def _hidden_stray(plan: Plan, one: FittedSeries, alpha: float) -> Screen | None:
 def _screened(plan: Plan, one: FittedSeries, prior: outliers.Prior) -> FittedSeries:
     count, found = len(plan.dataset.series), Screen()
     if one.solved:
-        stations = plan.inverted and plan.experiment.name == "station-timing"
-        found = screen(one.solved.fit, one.solved.bend, prior, count, stations)
+        found = screen(one.solved.fit, one.solved.bend, prior, count, plan.at_stations)
     if plan.model.degree is None and plan.shape == "curve":
         hidden = _hidden_stray(plan, one, STRAY / count)
         found = hidden if hidden and hidden.strays[0] not in found.strays else found

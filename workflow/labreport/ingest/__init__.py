@@ -1,6 +1,8 @@
 """The ingest step: a raw file, as it was saved, to a Dataset.
 
-bytes ─sources→ grid of cells ─blocks, layouts→ tables ─roles→ x and y ─points→ series ─assemble→ Dataset
+bytes ─formats→ sheets ─cells→ grids ─layout→ tables ─columns→ matches ─series→ Dataset
+
+Each stage knows only those before it. The modules beside them say what one piece of text holds.
 """
 
 from __future__ import annotations
@@ -14,10 +16,18 @@ from msgspec.structs import replace
 
 from labreport.course import MAX_FILE_BYTES
 from labreport.dataset import Dataset
-from labreport.ingest.arrays import frame_tables
+from labreport.experiments import GENERIC
+from labreport.ingest.answer import take_answer
+from labreport.ingest.arrays import array_tables, frame_tables
 from labreport.ingest.assemble import assemble
+from labreport.ingest.choosing import choose_tables
+from labreport.ingest.grid import as_cells, make_grid, no_numbers
+from labreport.ingest.labels import names_in
+from labreport.ingest.layouts import find_tables
+from labreport.ingest.lexicon import Lexicon, lexicon_of
 from labreport.ingest.refusal import Unreadable, too_large
 from labreport.ingest.sources import Source, open_bytes
+from labreport.ingest.table import Table
 from labreport.settings import ReadSettings
 
 if TYPE_CHECKING:
@@ -28,18 +38,45 @@ def read(source: Path | DataFrame, settings: ReadSettings, name: str) -> Dataset
     """Bad input never raises: it gives a dataset with no series, and a finding that says why."""
     sha256 = ""
     try:
-        # Numbers near the largest float overflow in the guesses about layout, to no harm.
-        with np.errstate(all="ignore"):
-            if isinstance(source, Path):
-                data = _bytes_of(source)
-                sha256 = hashlib.sha256(data).hexdigest()
-                opened = open_bytes(data, settings)
-            else:
-                opened = Source(tables=frame_tables(source, settings))
-            return replace(assemble(opened, settings, name), sha256=sha256)
+        content = _bytes_of(source) if isinstance(source, Path) else source
+        sha256 = hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else ""
+        return replace(_read(content, settings, name), sha256=sha256)
     except Unreadable as refusal:
-        experiment = settings.experiment or "generic"
-        return Dataset(name=name, sha256=sha256, experiment=experiment, findings=(refusal.finding,))
+        meant = settings.known[settings.experiment or refusal.experiment or GENERIC]
+        return Dataset(name=name, sha256=sha256, declaration=meant, findings=(refusal.finding,))
+
+
+@np.errstate(all="ignore")  # numbers near the largest float overflow in the guesses about layout, to no harm
+def _read(content: bytes | DataFrame, settings: ReadSettings, name: str) -> Dataset:
+    known = settings.known
+    if settings.experiment:
+        settings = settings.under(known[settings.experiment])
+    lexicon = lexicon_of([known[settings.experiment]] if settings.experiment else known.values())
+    if isinstance(content, bytes):
+        source = open_bytes(content, tuple(names_in(settings.sheet)))
+        tables, answer = _tables(source, lexicon, settings)
+    else:
+        source, tables, answer = Source(), frame_tables(content, lexicon, settings), None
+    matches, left_out = choose_tables(tables, settings, name)
+    dataset = assemble(
+        matches, [*source.left_out, *left_out], source.remarks, settings.under(matches[0].experiment)
+    )
+    return replace(dataset, name=name, answer=answer)
+
+
+def _tables(source: Source, lexicon: Lexicon, settings: ReadSettings) -> tuple[list[Table], str | None]:
+    """And the student's own answer, if the file has one."""
+    if source.arrays:
+        return array_tables(source.arrays, lexicon, settings), None
+    answer, grids = None, []
+    for sheet, rows in source.sheets.items():
+        grid = make_grid(as_cells(rows), lexicon, settings.decimal, sheet=sheet, semicolons=source.semicolons)
+        own, grid = take_answer(grid)
+        answer = own or answer
+        grids.append(grid)
+    if not (tables := [table for grid in grids for table in find_tables(grid, settings)]):
+        raise no_numbers(grids)
+    return tables, answer
 
 
 def _bytes_of(path: Path) -> bytes:

@@ -3,18 +3,20 @@
 import numpy as np
 from msgspec.structs import replace
 
-from labreport.ingest.blocks import AXES
-from labreport.ingest.cells import TEXT, read_cells, text_of
-from labreport.ingest.choosing import counts_up
+from labreport.ingest.cells import TEXT
 from labreport.ingest.grid import Grid
-from labreport.ingest.headers import KINDS, Header, parse_header
+from labreport.ingest.headers import Header, parse_header
 from labreport.ingest.labels import labels_of, matching, names_in, subject_columns
+from labreport.ingest.lexicon import Lexicon
 from labreport.ingest.marks import Mark, parse_mark
 from labreport.ingest.refusal import check_series
 from labreport.ingest.table import Column, Table
-from labreport.ingest.vocabulary import IDENTIFIERS, SUMMARIES
+from labreport.ingest.vocabulary import IDENTIFIERS, QUANTITIES, SUMMARIES
 from labreport.settings import ReadSettings
+from labreport.spacing import counts_up
+from labreport.units import CONCENTRATION, LENGTH, TIME
 
+MOST_SUMMARY_ROWS = 20
 PARTS = ("cells", "kinds", "values", "places", "doubtful")
 
 
@@ -23,20 +25,21 @@ def turned(table: Table, grid: Grid, row: int, settings: ReadSettings) -> Table 
     marks = {
         column: mark
         for column in table.columns
-        if (mark := parse_mark(text_of(grid.cells[row, column.places[0, 1] - 1])))
+        if (mark := parse_mark(grid.text(row, column.places[0, 1] - 1), grid.lexicon))
         if column.is_numeric or not column.kinds.any()
     }
     if len({mark.value for mark in marks.values()}) < 2:
         return None
     others = [column for column in table.columns if column not in marks and column.kinds.any()]
     corner = [column for column in others if column.places[0, 1] < next(iter(marks)).places[0, 1]]
-    if _numbers_trials(marks, others, corner) or any(matching([*marks], y) for y in names_in(settings.y)):
+    told = names_in(settings.y, *settings.columns.values())
+    if _numbers_trials(marks, others, corner) or any(matching([*marks], name) for name in told):
         return None
-    check_series(len(table.columns[0].cells) - 20)  # some rows may be averages
+    check_series(len(table.columns[0].cells) - MOST_SUMMARY_ROWS)
     chosen = [c for name in names_in(settings.series, settings.condition) for c in matching(others, name)]
     labels = [c for c in others if c in chosen or c.role in IDENTIFIERS or (c in corner and _is_label(c))]
     axis, body = _axis(marks, corner, grid, row)
-    rows = _rows(list(marks), _row_headers(labels, body, len(table.columns[0].cells), settings))
+    rows = _rows(list(marks), _row_headers(table, labels, body, settings))
     rows = [row for row in rows if row.kinds.any()]
     left_out = [
         column.left_out(f"{column.title} gives no station or time")
@@ -52,21 +55,20 @@ def _is_label(column: Column) -> bool:
 
 
 def turned_pairs(table: Table, settings: ReadSettings) -> Table | None:
-    """The same for a header such as "Subject, time_1, cort_1, time_2, cort_2", with a series in each row."""
+    """The same for a header such as "Subject, time_1, y_1, time_2, y_2", with a series in each row."""
     labels = [column for column in table.columns if column.role in IDENTIFIERS and not column.header.run]
     if not any(column.role in ("run", "subject") for column in labels) or settings.x or settings.y:
         return None
-    parts = {
-        role: [c for c in table.columns if c.role == role and c.header.run.isdigit() and c.count]
-        for role in KINDS
-    }
-    times, measured = parts["time"], parts["position"] or parts["cortisol"]
+    numbered = [c for c in table.columns if c.header.measured and c.header.run.isdigit() and c.count]
+    times = [column for column in numbered if column.role == TIME]
+    other = next((column.role for column in numbered if column.role != TIME), None)
+    measured = [column for column in numbered if column.role == other]
     if len(times) < 2 or [c.header.run for c in times] != [c.header.run for c in measured]:
         return None
-    names = _row_headers(labels, Header(), len(times[0].cells), settings)
+    names = _row_headers(table, labels, Header(), settings)
     if len({(name.run, name.condition) for name in names}) < len(names):
         return None
-    check_series(len(names) - 20)
+    check_series(len(names) - MOST_SUMMARY_ROWS)
     columns = []
     for part in (times, measured):
         first = part[0].header
@@ -74,7 +76,7 @@ def turned_pairs(table: Table, settings: ReadSettings) -> Table | None:
             replace(name, role=first.role, unit=first.unit, tags=name.tags | first.tags | {"run"})
             for name in names
         ]
-        columns.append(_rows(part, headers, f" (the {first.role} columns)"))
+        columns.append(_rows(part, headers, f" (columns like {part[0].title})"))
     return replace(
         table, columns=tuple(column for pair in zip(*columns, strict=True) for column in pair), across=True
     )
@@ -97,14 +99,14 @@ def _numbers_trials(marks: dict[Column, Mark], others: list[Column], corner: lis
     roles = {mark.role for mark in marks.values()}
     if roles != {""} and "sample" not in roles:
         return False
-    if any(column.is_numeric and column.role in AXES for column in others):
+    if any(column.is_numeric and column.header.axial for column in others):
         return True
     if roles != {""} or any(column.role in IDENTIFIERS for column in corner):
         return False
     if not corner:
         return any(mark.body.text for mark in marks.values())
     left = corner[-1]
-    return left.is_numeric and left.role != "index" and bool(left.header.text or not counts_up(left))
+    return left.is_numeric and left.role != "index" and bool(left.header.text or not counts_up(left.values))
 
 
 def from_marks(column: Column, marks: list[Mark | None], header: Header) -> Column:
@@ -117,8 +119,7 @@ def from_marks(column: Column, marks: list[Mark | None], header: Header) -> Colu
     for at, mark in enumerate(marks):
         if mark and column.kinds[at] == TEXT:
             cells[at] = f"{mark.value - origin:.12g} {mark.unit}"
-    kinds, values = read_cells(cells)
-    return replace(column, header=header, cells=cells, kinds=kinds, values=values)
+    return replace(column, header=header).holding(cells)
 
 
 def _axis(marks: dict[Column, Mark], corner: list[Column], grid: Grid, row: int) -> tuple[Column, Header]:
@@ -129,13 +130,13 @@ def _axis(marks: dict[Column, Mark], corner: list[Column], grid: Grid, row: int)
     top, around = next((column.header, mark.body) for column, mark in marks.items())
     side = next((column.header for column in reversed(corner) if column.role not in IDENTIFIERS), Header())
     role = next((mark.role for mark in marks.values() if mark.role), "")
-    if not role and side.role in AXES and side.role != "cortisol":
+    if not role and side.axial and side.role != CONCENTRATION:  # which is measured, and never preset
         role = side.role
-    elif not role and top.role in ("time", "position") and not around.text:
+    elif not role and top.role in (TIME, LENGTH) and not around.text:
         role = top.role
-    hints = [head for head in (around, top, side) if head.role in KINDS and head.role != role]
+    hints = [head for head in (around, top, side) if head.measured and head.role != role]
     if not role and any(column.role == "subject" for column in corner):  # T0, T1 and T2 are samples
-        hints = [head for head in hints if head.role != "time"]
+        hints = [head for head in hints if head.role != TIME]
     speakers = [head for head in (side, top, around) if head.role == role or (head is side and not head.role)]
     own = max(speakers, key=lambda head: bool(head.unit), default=Header())
     indices = [column.places[0, 1] - 1 for column in marks]
@@ -155,7 +156,7 @@ def _axis(marks: dict[Column, Mark], corner: list[Column], grid: Grid, row: int)
     return from_marks(column, list(marks.values()), header), body
 
 
-def _row_headers(labels: list[Column], body: Header, count: int, settings: ReadSettings) -> list[Header]:
+def _row_headers(table: Table, labels: list[Column], body: Header, settings: ReadSettings) -> list[Header]:
     """A header for each row, from the labels at its left."""
     conditions = [column for name in names_in(settings.condition) for column in matching(labels, name)]
     roles = ("condition", "group") if any(column.role == "subject" for column in labels) else ("condition",)
@@ -164,13 +165,16 @@ def _row_headers(labels: list[Column], body: Header, count: int, settings: ReadS
     who = subject_columns([column for column in labels if column not in conditions], named)
     written = {column: labels_of(column, fill=len(labels) > 1) for column in labels}
     headers: list[Header] = []
-    for at in range(count):
+    for at in range(len(table.columns[0].cells)):
         texts = {column: written[column][at] for column in labels if written[column][at]}
         if headers and not texts:  # a label holds for the rows below it
             headers.append(replace(headers[-1], text="", name="", run="", subject=""))
             continue
         header = _row_header(
-            {column: text for column, text in texts.items() if column not in conditions}, body, who
+            {column: text for column, text in texts.items() if column not in conditions},
+            body,
+            who,
+            table.lexicon,
         )
         condition = "/".join(texts[column] for column in conditions if column in texts)
         tags = header.tags | {"condition"} if condition else header.tags
@@ -178,24 +182,29 @@ def _row_headers(labels: list[Column], body: Header, count: int, settings: ReadS
     return headers
 
 
-def _row_header(texts: dict[Column, str], body: Header, who: list[Column]) -> Header:
-    heads = []
-    for column, text in texts.items():
-        head = parse_header(text)
-        summary = bool(head.tags & SUMMARIES.keys()) and text.isupper() <= (column.role != "subject")
-        if column.role in IDENTIFIERS and not (
-            head.unit or summary or (head.role == "other" and len(text) > 3)
-        ):
-            head = Header(text=text, name=text, tags=head.tags & {"control"})  # a name, though it be T1 or S2
-        heads.append(head)
-    quantity = next((h.role for h in heads if h.role in KINDS or (h.role == "other" and h.plain)), "")
+def _label_header(column: Column, text: str, lexicon: Lexicon) -> Header:
+    head = parse_header(text, lexicon)
+    summary = bool(head.tags & SUMMARIES.keys()) and text.isupper() <= (column.role != "subject")
+    worked = len(text) > 3 and (
+        head.role == "other" or (head.role not in (TIME, LENGTH) and head.tags & QUANTITIES.keys())
+    )
+    if column.role in IDENTIFIERS and not (head.unit or summary or worked):
+        return Header(text=text, name=text, tags=head.tags & {"control"})  # a name, though it be T1 or S2
+    return head
+
+
+def _row_header(texts: dict[Column, str], body: Header, who: list[Column], lexicon: Lexicon) -> Header:
+    heads = [_label_header(column, text, lexicon) for column, text in texts.items()]
+    quantity = next((h.role for h in heads if h.measured or (h.role == "other" and h.plain)), "")
     return Header(
         text=" ".join(head.text for head in heads),
         name=" ".join(head.name for head in heads),
         role=quantity or body.role or "run",
         symbol=heads[0].symbol if len(heads) == 1 else "",
+        stem=heads[0].stem if len(heads) == 1 else "",
+        above=body.text,
         unit=next((head.unit for head in heads if head.unit), body.unit),
-        run="/".join(filter(None, (head.run if head.role in KINDS else head.name for head in heads))),
+        run="/".join(filter(None, (head.run if head.measured else head.name for head in heads))),
         tags=body.tags.union(*(head.tags for head in heads), (column.role for column in texts)),
         plain=all(head.plain for head in heads),
         clock=next((head.clock for head in heads if head.clock), body.clock),

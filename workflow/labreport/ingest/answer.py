@@ -6,41 +6,39 @@ from collections import Counter
 import numpy as np
 
 from labreport import units
-from labreport.ingest.cells import EMPTY, NUMBER, TEXT, text_of
+from labreport.ingest.cells import NUMBER, TEXT
 from labreport.ingest.grid import Grid
-from labreport.ingest.vocabulary import ANSWER, folded
+from labreport.ingest.vocabulary import ANSWER
+from labreport.wording import folded
 
 LINE = re.compile(
     r"[#%/\s]*(?:[^=:]*:\s*(?=[^\W\d].*=))?(?P<label>[^\W\d][^=:≈(\[]*)(?:[(\[](?P<unit>[^)\]]*)[)\]])?\s*(?:[=:≈]\s*(?P<rest>.*))?"
 )
+SEARCHED, LONGEST = 300, 120  # cells of text from each end of a sheet, and characters in one
 SENTENCE = re.compile(r"(?P<label>\D*?) (?P<rest>[-−]?\d.*)")
 
 
-def take_answer(grid: Grid) -> str | None:
-    """Find the answer and blank its cells, so that they are not data. The last one with a ± counts."""
+def take_answer(grid: Grid) -> tuple[str | None, Grid]:
+    """The answer, and the grid without its cells, which are not data. The last one with a ± counts."""
     places = np.argwhere(grid.kinds == TEXT)
-    places = np.concatenate([places[:300], places[300:][-300:]]).tolist()
+    places = np.concatenate([places[:SEARCHED], places[SEARCHED:][-SEARCHED:]]).tolist()
     repeats = Counter(grid.cells[row, column] for row, column in places)
-    answers = []
+    answers: list[str] = []
+    taken: list[tuple[int, slice]] = []
     for row, column in places:
-        text = text_of(grid.cells[row, column])
-        if grid.kinds[row, column] != TEXT or len(text) > 120 or repeats[grid.cells[row, column]] > 1:
+        text = grid.text(row, column)
+        inside = taken and taken[-1][0] == row and column < taken[-1][1].stop
+        if inside or len(text) > LONGEST or repeats[grid.cells[row, column]] > 1:
             continue
-        match = next(
-            (
-                m
-                for p in (LINE, SENTENCE)
-                if (m := p.fullmatch(text)) and ANSWER.fullmatch(folded(m["label"]))
-            ),
-            None,
-        )
+        matches = filter(None, (LINE.fullmatch(text), SENTENCE.fullmatch(text)))
+        match = next((match for match in matches if ANSWER.fullmatch(folded(match["label"]))), None)
         if match and (
             found := _answer(grid, row, column, match["rest"] or "", match.groupdict().get("unit") or "")
         ):
             answers.append(found[0])
-            grid.kinds[row, column : found[1]], grid.values[row, column : found[1]] = EMPTY, np.nan
-            grid.cells[row, column : found[1]] = ""
-    return max(reversed(answers), key=lambda answer: bool(re.search(r"±|\+/?-", answer)), default=None)
+            taken.append((row, slice(column, found[1])))
+    answer = max(reversed(answers), key=lambda answer: bool(re.search(r"±|\+/?-", answer)), default=None)
+    return answer, grid.without(taken) if taken else grid
 
 
 def _answer(grid: Grid, row: int, column: int, text: str, unit: str) -> tuple[str, int] | None:
@@ -53,7 +51,7 @@ def _answer(grid: Grid, row: int, column: int, text: str, unit: str) -> tuple[st
     best = (text, column + 1) if units.parse_measurement(text) else None
     spelled_out = bool(text)
     for index in after[:7]:
-        part = text_of(grid.cells[row, index]).lstrip("=:≈ ")
+        part = grid.text(row, index).lstrip("=:≈ ")
         if not part:
             if best:
                 break

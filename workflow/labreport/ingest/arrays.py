@@ -1,11 +1,9 @@
-"""Tables from numpy's files and from DataFrames. Nothing is ever unpickled."""
+"""Tables from named arrays and from DataFrames."""
 
-import math
 import re
-import tokenize
-import zipfile
 from collections import defaultdict
-from typing import IO, TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,26 +12,29 @@ from labreport.dataset import LeftOut
 from labreport.ingest.blocks import Block
 from labreport.ingest.cells import EMPTY, NUMBER
 from labreport.ingest.grid import make_grid, no_numbers
-from labreport.ingest.headers import KINDS, Header, parse_header
+from labreport.ingest.headers import Header, parse_header
 from labreport.ingest.labels import names_in
 from labreport.ingest.layouts import find_tables, make_table
-from labreport.ingest.refusal import NoData, Unreadable, check_cells, check_series, check_size, listed, quoted
+from labreport.ingest.lexicon import Lexicon
+from labreport.ingest.refusal import NoData, Unreadable, check_series, check_size
 from labreport.ingest.table import Column, Table, numbered
-from labreport.ingest.workbook import as_row, damaged
+from labreport.ingest.workbook import as_row
 from labreport.settings import ReadSettings
+from labreport.units import TIME
+from labreport.wording import listed, quoted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def frame_tables(frame: "DataFrame", settings: ReadSettings) -> list[Table]:
+def frame_tables(frame: "DataFrame", lexicon: Lexicon, settings: ReadSettings) -> list[Table]:
     """Rows are numbered as if the frame were saved with a header row."""
     check_size(len(frame) + 1, frame.shape[1])
     if any(name is not None for name in frame.index.names) or frame.index.dtype.kind in "fMm":
         frame = frame.reset_index(allow_duplicates=True)
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     unnamed = names == list(map(str, range(len(names))))
-    if unnamed and not names_in(settings.x, settings.y):
+    if unnamed and not names_in(settings.x, settings.y, *settings.columns.values()):
         names = [""] * len(names)
     cells = np.empty((len(frame) + 1, len(names)), object)
     cells[0] = names = ["" if name.startswith("Unnamed: ") else name for name in names]
@@ -41,7 +42,7 @@ def frame_tables(frame: "DataFrame", settings: ReadSettings) -> list[Table]:
         numeric = column.dtype.kind in "fiu"
         cells[1:, index] = column.array.to_numpy(float, na_value=np.nan) if numeric else as_row(list(column))
         cells[1:, index][column.array.isna()] = ""
-    grid = make_grid(cells, settings.decimal)
+    grid = make_grid(cells, lexicon, settings.decimal)
     if not (grid.kinds[1:] >= NUMBER).any():
         raise no_numbers([grid])
     titled = "" in names[1:] and not unnamed  # pandas took a title for the header
@@ -49,70 +50,63 @@ def frame_tables(frame: "DataFrame", settings: ReadSettings) -> list[Table]:
         return tables
     rows = np.flatnonzero((grid.kinds[1:] != EMPTY).any(axis=1)) + 1
     block = Block(above=[0], rows=rows, columns=list(range(len(names))))
-    return [make_table(grid, block, list(map(parse_header, names)), None if unnamed else 0, settings)]
+    return [make_table(grid, block, list(map(grid.header, names)), None if unnamed else 0, settings)]
 
 
-def load_array(stream: IO[bytes], name: str) -> np.ndarray | None:
-    """None for an array of Python objects. The size is checked before any memory is taken."""
-    npy = np.lib.format
-    try:
-        old = npy.read_magic(stream) == (1, 0)
-        shape, _, dtype = npy.read_array_header_1_0(stream) if old else npy.read_array_header_2_0(stream)
-        if dtype.hasobject:
-            return None
-        check_size(max(shape, default=1))
-        check_cells(math.prod(shape) * math.ceil(dtype.itemsize / 16 or 1))  # long texts count as several
-        stream.seek(0)
-        return npy.read_array(stream, allow_pickle=False)
-    except (ValueError, TypeError, EOFError, SyntaxError, tokenize.TokenError):
-        raise damaged(f"array {quoted(name)}") from None
-
-
-def npz_arrays(archive: zipfile.ZipFile) -> dict[str, np.ndarray | None]:
-    check_series(len(archive.namelist()) // 2)
-    arrays: dict[str, np.ndarray | None] = {}
-    cells = 0
-    for entry in archive.namelist():
-        name = entry.removesuffix(".npy")
-        with archive.open(entry) as stream:
-            arrays[name] = array = load_array(stream, name)
-        check_cells(cells := cells + (0 if array is None else array.size))
-    return arrays
-
-
-def array_tables(loaded: dict[str, np.ndarray | None], settings: ReadSettings) -> list[Table]:
+def array_tables(
+    loaded: dict[str, np.ndarray | None], lexicon: Lexicon, settings: ReadSettings
+) -> list[Table]:
     """A table for each length of array. A 2-D array gives a column for each series."""
     arrays, left_out = _usable(loaded)
-    lists = [name for name, array in arrays.items() if array.ndim == 1]
-    lengths = [len(arrays[name]) for name in sorted(lists, key=lambda name: not _is_axis(name, settings))]
-    lengths += [len(settings.x_values)] if settings.x_values else []
-    conditions = _conditions([name for name in arrays if name not in lists], settings)
+    told = names_in(settings.x, settings.y, *settings.columns.values())
+    headers = {
+        name: parse_header(name if name in told else re.sub("^arr_.*", "", name), lexicon) for name in arrays
+    }
+    axes = [
+        name
+        for name, header in headers.items()
+        if name == settings.x or header.role == TIME or (header.symbol == "x" and header.measured)
+    ]
+    lists = sorted((name for name in arrays if arrays[name].ndim == 1), key=lambda name: name not in axes)
+    lengths = [len(arrays[name]) for name in lists] + [len(settings.x_values or ())]
+    conditions = _conditions({name: headers[name] for name in arrays if name not in (*lists, *axes)})
     by_length: dict[int, list[Column]] = defaultdict(list)
     for name, array in sorted(arrays.items(), key=lambda item: item[1].ndim):
-        named = not name.startswith("arr_") or name in names_in(settings.x, settings.y)
-        header = parse_header(name) if named else Header()
-        if array.ndim == 1:
-            by_length[len(array)].append(_column(header, array, f"array {quoted(name)}", settings))
-            continue
-        alone = len(arrays) == 1 and not (header.role or settings.x_values)  # then it is a table of x and y
-        length = next((n for n in lengths if n in array.shape), max(array.shape) if alone else len(array))
-        check_series(array.size // length - 1)
-        condition = conditions.get(name, "")
-        tags = header.tags | {"run", "condition"} if condition else header.tags | {"run"}
-        for index, values in enumerate(array.T if len(array) == length else array, 1):
-            run = f"{condition or (header.run if header.role else '')} {index}".strip()
-            own = replace(header, text=name, name=header.name or "y", run=run, condition=condition, tags=tags)
-            where = f"series {index} of array {quoted(name)}"
-            by_length[length].append(_column(Header() if alone else own, values, where, settings))
+        # A lone 2-D array whose name says nothing is a table of x and y.
+        alone = len(arrays) == 1 and not (headers[name].role or settings.x_values)
+        parts = _series(name, headers[name], array, lengths, conditions.get(name, ""), alone)
+        for header, values, where in parts:
+            by_length[len(values)].append(_column(header, values, where, lexicon, settings))
     tables = {length: columns for length, columns in by_length.items() if len(columns) > 1}
     if not tables and (len(by_length) != 1 or left_out):
         raise _no_pair(arrays, left_out)
     for length in sorted(by_length.keys() - tables.keys()) if tables else ():
         left_out.append(by_length[length][0].left_out(f"no other array has its length, {length}"))
     return [
-        Table(columns=tuple(columns), where=f"The arrays of length {length}", left_out=tuple(left_out))
+        Table(
+            columns=tuple(columns),
+            lexicon=lexicon,
+            where=f"The arrays of length {length}",
+            left_out=tuple(left_out),
+        )
         for length, columns in (tables or by_length).items()
     ]
+
+
+def _series(
+    name: str, header: Header, array: np.ndarray, lengths: list[int], condition: str, alone: bool
+) -> Iterator[tuple[Header, np.ndarray, str]]:
+    """A 2-D array is cut along the first of `lengths` that it has."""
+    if array.ndim == 1:
+        yield header, array, f"array {quoted(name)}"
+        return
+    length = next((n for n in lengths if n in array.shape), max(array.shape) if alone else len(array))
+    check_series(array.size // length - 1)
+    tags = header.tags | {"run", "condition"} if condition else header.tags | {"run"}
+    for index, values in enumerate(array.T if len(array) == length else array, 1):
+        run = f"{condition or (header.run if header.role else '')} {index}".strip()
+        own = replace(header, text=name, name=header.name or "y", run=run, condition=condition, tags=tags)
+        yield Header() if alone else own, values, f"series {index} of array {quoted(name)}"
 
 
 def _usable(loaded: dict[str, np.ndarray | None]) -> tuple[dict[str, np.ndarray], list[LeftOut]]:
@@ -135,9 +129,8 @@ def _usable(loaded: dict[str, np.ndarray | None]) -> tuple[dict[str, np.ndarray]
     return arrays, left_out
 
 
-def _conditions(names: list[str], settings: ReadSettings) -> dict[str, str]:
+def _conditions(headers: dict[str, Header]) -> dict[str, str]:
     """Several 2-D arrays of measurements are conditions: y_ctrl and y_treat are "ctrl" and "treat"."""
-    headers = {name: parse_header(name) for name in names if not _is_axis(name, settings)}
     words = {
         name: re.split("[_ ]", name) for name, head in headers.items() if not head.tags & {"error", "spread"}
     }
@@ -147,18 +140,15 @@ def _conditions(names: list[str], settings: ReadSettings) -> dict[str, str]:
     return {name: " ".join(word for word in own if word not in shared) or name for name, own in words.items()}
 
 
-def _is_axis(name: str, settings: ReadSettings) -> bool:
-    header = parse_header(name)
-    return name == settings.x or header.role == "time" or (header.symbol == "x" and header.role in KINDS)
-
-
-def _column(header: Header, array: np.ndarray, where: str, settings: ReadSettings) -> Column:
+def _column(
+    header: Header, array: np.ndarray, where: str, lexicon: Lexicon, settings: ReadSettings
+) -> Column:
     if array.dtype.kind == "m":
         header, array = replace(header, unit="s"), array / np.timedelta64(1, "s")
     if array.dtype.kind in "fiu":
         return numbered(header, array.astype(float), where)
     text = np.char.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array.astype(str)
-    grid = make_grid(text.astype(object)[:, None], settings.decimal)
+    grid = make_grid(text.astype(object)[:, None], lexicon, settings.decimal)
     blank = numbered(header, grid.values[:, 0], where)
     return replace(blank, cells=grid.cells[:, 0], kinds=grid.kinds[:, 0], doubtful=grid.doubtful[:, 0])
 
@@ -168,6 +158,6 @@ def _no_pair(arrays: dict[str, np.ndarray], left_out: list[LeftOut]) -> Unreadab
     skipped = "".join(f"{entry.where} was not read: {entry.reason}. " for entry in left_out[:3])
     message = (
         f"The file holds {listed(found, 8) or 'no array of numbers'}. {skipped}A fit needs two arrays of "
-        "plain numbers with the same length, as numpy.savez(file, time=…, cortisol=…) saves them."
+        "plain numbers with the same length, as numpy.savez(file, time=…, level=…) saves them."
     )
     return NoData("no-columns", "No two arrays match", message)

@@ -1,159 +1,183 @@
-"""A file's tables to one Dataset: one experiment, and one unit for each axis."""
+"""A file's matched tables to one Dataset."""
 
-import json
-import re
-
+import numpy as np
 from msgspec.structs import replace
 
 from labreport import units
-from labreport.dataset import Axis, Dataset, LeftOut, Series
-from labreport.experiments import EXPERIMENTS, Variable
-from labreport.ingest import motion
-from labreport.ingest.describe import describe
-from labreport.ingest.headers import KINDS as ROLE_KINDS
-from labreport.ingest.headers import known_unit, tags_in
-from labreport.ingest.omissions import merged, on_sheet, troubles
-from labreport.ingest.points import KINDS, Extract, Run, extract
-from labreport.ingest.refusal import Unreadable, check_series, listed, quoted
-from labreport.ingest.selection import choose_tables, named_runs, with_unique_names, without_copies
-from labreport.ingest.sources import Source
-from labreport.ingest.vocabulary import IDENTIFIERS
+from labreport.dataset import Dataset, LeftOut, Series
+from labreport.experiments import stations, when_tracked
+from labreport.experiments.schema import Experiment
+from labreport.ingest.axes import column_axis, in_units, with_all_errors, with_formulas
+from labreport.ingest.describe import describe, questions
+from labreport.ingest.matcher import Match
+from labreport.ingest.merging import named_runs, unique_names, without_copies
+from labreport.ingest.narrowing import has_steps
+from labreport.ingest.omissions import Omission, merged, troubles
+from labreport.ingest.points import Extract, Run, extract
+from labreport.ingest.refusal import Unreadable, check_series
+from labreport.ingest.table import on_sheet
 from labreport.result import Finding
 from labreport.settings import ReadSettings
-
-SAMPLE = Axis(label="Sample", symbol="n", unit="sample")
-UNIT_IN_A_LINE = re.compile(
-    r"(?:[(\[]|\b(?:in|en|em) |[:=,] ?)([^\W\d][^\s,;)\]]*)(?=[)\]]|$|[,;.]| [^\W\d])(?![)\]]\W*\d)"
-)
+from labreport.wording import quoted, sentence
+from labreport.worked import worked_out
 
 
-def assemble(source: Source, settings: ReadSettings, name: str) -> Dataset:
-    plans, left_out = choose_tables(source.tables, settings, name)
+def assemble(
+    matches: list[Match], left_out: list[LeftOut], remarks: tuple[str, ...], settings: ReadSettings
+) -> Dataset:
     extracts, count = [], 0
-    for plan in plans:
-        extracts.append(found := extract(plan, settings))
+    for match in matches:
+        extracts.append(found := extract(match, settings))
         check_series(count := count + len(found.runs))
-        left_out += merged(found.omissions, plan.table.sheet)
-        left_out += [on_sheet(entry, plan.table.sheet) for entry in found.left_out]
-    findings = troubles([(found.plan.table.sheet, item) for found in extracts for item in found.omissions])
+        left_out = [*left_out, *merged(found.omissions, match.table.sheet)]
+        left_out += [on_sheet(entry, match.table.sheet) for entry in found.left_out]
+    findings = troubles([(found.match.table.sheet, item) for found in extracts for item in found.omissions])
     extracts, copies = without_copies(extracts)
-    left_out += copies
-    runs = _enough_points(named_runs(extracts), left_out)
-
-    family = plans[0].family
-    context = tuple(dict.fromkeys(line for plan in plans for line in plan.table.context))
-    x, y = (_axis(runs, key, family, context) for key in "xy")
-    if runs[0].x.role == "sample" and family != "generic" and not (settings.x_values or runs[0].x_unit):
-        x = SAMPLE
-        findings.append(_per_sample(runs[0]))
-    runs = [_converted(run, x.unit, y.unit) for run in runs]
-
-    experiment, reason = settings.experiment or family, ""
-    if experiment == "motion":
-        experiment, reason = motion.recognise(runs, settings)
-    if experiment == "station-timing":
-        runs, said, lost = motion.settle_laps(runs, x.unit, y.unit, settings)
-        findings += said
-        left_out += lost
-        runs = _enough_points(runs, left_out)
-    series = _with_complete_errors([run.series for run in runs], extracts, findings)
+    runs = named_runs(extracts)
     dataset = Dataset(
-        name=name,
-        experiment=experiment,
-        x=x,
-        y=y,
-        series=with_unique_names(series, EXPERIMENTS[experiment].series.capitalize()),
-        left_out=tuple(dict.fromkeys((*source.left_out, *left_out))),
-        findings=tuple(findings),
-        answer=source.answer,
+        name="", declaration=matches[0].experiment, left_out=(*left_out, *copies), findings=tuple(findings)
     )
-    return replace(dataset, notes=describe(dataset, extracts, runs, reason, settings, source.remarks))
+    dataset = _enough_points(replace(dataset, series=tuple(map(_series, runs))), runs)
+    dataset, runs = _with_axes(dataset, [run for run in runs if run.size > 1], extracts, settings)
+    if dataset.declaration.timed == "stations":
+        dataset = _with_running_times(dataset, runs, settings)
+    names = unique_names(
+        [(one.name, one.condition) for one in dataset.series], sentence(dataset.declaration.series)
+    )
+    return replace(
+        dataset,
+        series=tuple(replace(one, name=name) for one, name in zip(dataset.series, names, strict=True)),
+        left_out=tuple(dict.fromkeys(dataset.left_out)),
+        findings=(*dataset.findings, *questions(dataset, extracts[0], runs[0])),
+        notes=describe(dataset, extracts, runs, settings, remarks),
+    )
 
 
-def _enough_points(runs: list[Run], left_out: list[LeftOut]) -> list[Run]:
-    kept = [run for run in runs if len(run.series.x) > 1]
+def _series(run: Run) -> Series:
+    x, y = run.axes
+    return Series(
+        name=run.name,
+        x=x.values,
+        y=y.values,
+        x_cells=x.cells,
+        y_cells=y.cells,
+        x_error=x.errors,
+        y_error=y.errors,
+        sheet=run.sheet,
+        condition=run.condition,
+        subject=run.subject,
+    )
+
+
+def _enough_points(dataset: Dataset, runs: list[Run]) -> Dataset:
+    """Without the series that have fewer than two points."""
+    kept = tuple(series for series in dataset.series if len(series.x) > 1)
     if not kept:
-        what = "no row with both of its numbers"
+        what = "no row with all of its numbers"
         if runs:
-            what = f"only one point{' a series' * (len(runs) > 1)} in {runs[0].x.title} and {runs[0].y.title}"
-        why = "".join(f" {entry.where}: {entry.reason}." for entry in left_out[:3])
+            x, y, *_ = (column.title for column in runs[0].columns.values())
+            what = f"only one point{' a series' * (len(runs) > 1)} in {x} and {y}"
+        why = "".join(f" {entry.where}: {entry.reason}." for entry in dataset.left_out[:3])
         message = f"The file has {what}, and a fit needs at least two points.{why}"
-        raise Unreadable("too-few-points", "Too few points", message)
-    for series in (run.series for run in runs if len(run.series.x) == 1):
-        where = f"Series {quoted(series.name)}" if series.name else f"Row {series.y_cells[0, 0]}"
-        left_out.append(LeftOut(where, "it has only one point, and a series needs two"))
-    return kept
-
-
-def _axis(runs: list[Run], key: str, family: str, context: tuple[str, ...]) -> Axis:
-    """The axis in the file's first unit. A column without one has that of its fellows."""
-    # Both motion experiments have the same variables.
-    variable: Variable = getattr(EXPERIMENTS["motion-track" if family == "motion" else family], key)
-    unit = next(filter(None, (getattr(run, f"{key}_unit") for run in runs)), "")
-    if kind := KINDS[family][key == "y"]:
-        unit = unit or _unit_in(context, kind)
-        return Axis(
-            label=variable.label, symbol=variable.symbol, unit=unit or variable.unit, assumed=not unit
+        raise Unreadable("too-few-points", "Too few points", message, "", dataset.experiment)
+    lone = [
+        LeftOut(
+            f"Series {quoted(one.name)}" if one.name else f"Row {one.y_cells[0, 0]}",
+            "it has only one point, and a series needs two",
         )
-    names = list(dict.fromkeys(getattr(run, key).header.name for run in runs))
-    first = getattr(runs[0], key)
-    label = names[0]
-    if len(names) > 1:  # what "Force 1" and "Force 2" have in common
-        words = [re.findall(r"[^\W\d_]+", name) for name in names]
-        label = " ".join(word for word in words[0] if all(word in other for other in words))
-    if first.role in IDENTIFIERS and first.header.run:
-        label = ""
-    return Axis(label=label or variable.label, symbol=variable.symbol, unit=unit)
+        for one in dataset.series
+        if len(one.x) == 1
+    ]
+    return replace(dataset, series=kept, left_out=(*dataset.left_out, *lone))
 
 
-def _unit_in(lines: tuple[str, ...], kind: units.Kind) -> str:
-    """From a line such as "All times in ms" or "Units: cm, s"."""
-    for line in lines:
-        tags = tags_in(line)
-        if kind == "concentration" or "unit" in tags or any(ROLE_KINDS.get(tag) == kind for tag in tags):
-            for text in UNIT_IN_A_LINE.findall(line):
-                if (unit := known_unit(text.rstrip("."))) and units.kind(unit) == kind:
-                    return unit
-    return ""
-
-
-def _converted(run: Run, x_unit: str, y_unit: str) -> Run:
-    for key, own, target in (("x", run.x_unit, x_unit), ("y", run.y_unit, y_unit)):
-        if not own or own == target:
-            continue
-        if (scale := units.factor(own, target)) is None:
-            message = (
-                f"The numbers in {getattr(run, key).title} are in {own}, but the first series is in "
-                f"{target}. Set {key} to the columns to fit, or {key}_unit to the unit of them all."
-            )
-            config = f"{key}_unit: {json.dumps(target, ensure_ascii=False)}"
-            raise Unreadable("mixed-units", "Units do not match", message, config)
-        parts = {part: getattr(run.series, part) for part in (key, f"{key}_error")}
-        scaled = {part: values * scale for part, values in parts.items() if values is not None}
-        run = replace(run, series=replace(run.series, **scaled))
-    return run
-
-
-def _with_complete_errors(
-    series: list[Series], extracts: list[Extract], findings: list[Finding]
-) -> list[Series]:
-    """Stated errors count only if every point has one above zero."""
-    for key in "xy":
-        sources = [found.error_sources[key] for found in extracts if key in found.error_sources]
-        if sources and any(getattr(one, f"{key}_error") is None for one in series):
-            series = [replace(one, **{f"{key}_error": None}) for one in series]
-            message = (
-                f"The uncertainties from {listed(list(dict.fromkeys(sources)))} were not used, because some "
-                "points have none, or one of zero. Give every point one above zero to have them weighted."
-            )
-            title = "Stated errors not used"
-            findings.append(Finding(code="errors-incomplete", title=title, message=message, matters=False))
-    return series
-
-
-def _per_sample(run: Run) -> Finding:
-    message = (
-        f"The numbers in {run.x.title} count the samples but are not times, so the result is a change per "
-        "sample. For a rate, give the sample times in the setting x_values, and their unit in x_unit."
+def _with_axes(
+    dataset: Dataset, runs: list[Run], extracts: list[Extract], settings: ReadSettings
+) -> tuple[Dataset, list[Run]]:
+    matches = [found.match for found in extracts]
+    columns = {name: column_axis(name, runs, matches, settings) for name in runs[0].readings}
+    runs = with_all_errors([in_units(run, columns, dataset.declaration.molar_mass) for run in runs])
+    experiment = _as_timed(matches[0], runs, settings)
+    if experiment.plain:
+        x, y = columns.values()
+        return replace(dataset, declaration=experiment, x=x, y=y, series=tuple(map(_series, runs))), runs
+    assignment = matches[0].assignment
+    way = next(way for way in experiment.ways() if way.columns == assignment.way.columns)
+    dataset = with_formulas(
+        replace(dataset, declaration=experiment, columns=columns), way, assignment.constants, settings
     )
-    return Finding(code="sample-index", title="Rate is per sample", message=message, matters=False)
+    return _calculated(dataset, runs), runs
+
+
+def _as_timed(match: Match, runs: list[Run], settings: ReadSettings) -> Experiment:
+    """The experiment, or what it becomes if a sensor made the readings."""
+    experiment, found = match.experiment, match.assignment.found
+    named = settings.experiment and isinstance(experiment.tracked, str)
+    if (
+        not experiment.tracked
+        or named
+        or settings.times
+        or settings.stations
+        or any(f.numbered for f in found.values())
+    ):
+        return experiment
+    order = 1 if units.dimension(experiment.unit(match.assignment.x)) == units.TIME else -1
+    pairs = [(time.values, place.values) for run in runs for time, place in [run.axes[::order]]]
+    return when_tracked(experiment, settings.known) if stations.is_tracked(pairs) else experiment
+
+
+def _calculated(dataset: Dataset, runs: list[Run]) -> Dataset:
+    """With x and y worked out, less the points for which a formula has no value."""
+
+    def from_readings(which: list[np.ndarray]) -> Dataset:
+        series = []
+        for run, rows in zip(runs, which, strict=True):
+            readings = {name: each.take(rows) for name, each in run.readings.items()}
+            axes = {name: readings[name] for name in (dataset.x.source, dataset.y.source)}
+            series.append(replace(_series(replace(run, readings=axes)), readings=readings))
+        return worked_out(replace(dataset, series=tuple(series)))
+
+    whole = from_readings([np.ones(run.size, bool) for run in runs])
+    usable = [np.isfinite(series.x + series.y) for series in whole.series]
+    if all(rows.all() for rows in usable):
+        return whole
+    reason = f"{dataset.x.symbol} or {dataset.y.symbol} cannot be worked out from it"
+    lost = [
+        entry
+        for one, rows in zip(whole.series, usable, strict=True)
+        for entry in _lost(one.y_cells[~rows, 0], reason, one.sheet)
+    ]
+    message = (
+        f"The fit leaves out {lost[0].where.lower()}{' and more' * (len(lost) > 1)}, because {reason}. "
+        "Dividing by zero, or a root or logarithm of a negative number, does this. Check the numbers there."
+    )
+    finding = Finding(code="no-value", title="A formula has no value", message=message)
+    dataset = replace(dataset, left_out=(*dataset.left_out, *lost), findings=(*dataset.findings, finding))
+    return _enough_points(from_readings(usable), runs)
+
+
+def _lost(rows: np.ndarray, reason: str, sheet: str) -> list[LeftOut]:
+    return merged([Omission(row, 0, reason) for row in rows.tolist()], sheet)
+
+
+def _with_running_times(dataset: Dataset, runs: list[Run], settings: ReadSettings) -> Dataset:
+    rolls = [
+        stations.Roll(series, x.title, has_steps(x), has_steps(y), run.unbroken)
+        for series, run in zip(dataset.series, runs, strict=True)
+        for x, y in [run.columns.values()]
+    ]
+    added, finding = stations.settle_laps(rolls, dataset.x.unit, dataset.y.unit, settings.times)
+    if finding is None:
+        return dataset
+    if not added:
+        raise Unreadable(finding.code, finding.title, finding.message, finding.config, dataset.experiment)
+    lost = [
+        entry
+        for before, after in zip(dataset.series, added, strict=True)
+        for cells in [before.x_cells[len(after.x) :].tolist()]
+        for entry in merged(
+            [Omission(row, column, "an earlier lap is missing") for row, column in cells], before.sheet
+        )
+    ]
+    changed = replace(dataset, series=tuple(added), left_out=(*dataset.left_out, *lost))
+    return _enough_points(replace(changed, findings=(*dataset.findings, finding)), runs)

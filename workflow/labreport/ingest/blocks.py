@@ -5,15 +5,16 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
-from labreport.ingest.cells import CLOCK, EMPTY, MEASURE, NUMBER, TEXT, read_cell, text_of
+from labreport.ingest.cells import CLOCK, EMPTY, MEASURE, NUMBER, TEXT, read_cell
 from labreport.ingest.grid import Grid
-from labreport.ingest.headers import KINDS, Header, known_unit, parse_header
+from labreport.ingest.headers import Header, known_unit
 from labreport.ingest.marks import parse_mark
 from labreport.ingest.refusal import MAX_SERIES, check_series, too_large
 from labreport.ingest.vocabulary import IDENTIFIERS, SUMMARIES
+from labreport.units import TIME
 
-AXES = (*KINDS, "station", "sample")
 MOST_HEADER_ROWS = 4
+SAMPLED = 50  # cells of a row
 
 
 class Block(Struct, frozen=True, kw_only=True, eq=False):
@@ -61,13 +62,13 @@ def _continues(grid: Grid, left: list[Block], right: list[Block], band: list[int
     if min(len(ours), len(theirs)) < 2:
         return True
     repeats = {head.name for head in ours} & {head.name for head in theirs}
-    whole = repeats or len({head.role for head in theirs} & set(AXES)) > 1 or two.axis_row is not None
+    whole = repeats or len({head.role for head in theirs if head.axial}) > 1 or two.axis_row is not None
     return bool(two.above) and not whole
 
 
 def _numeric_headers(grid: Grid, block: Block) -> list[Header]:
     numeric = [c for c in block.columns if (grid.kinds[block.rows[:20], c] >= NUMBER).any()]
-    return [parse_header(text_of(grid.cells[block.above[-1], c]) if block.above else "") for c in numeric]
+    return [grid.header(grid.text(block.above[-1], c) if block.above else "") for c in numeric]
 
 
 def _stacked(grid: Grid, columns: list[int]) -> list[Block]:
@@ -112,7 +113,7 @@ def _header_rows(grid: Grid, filled: np.ndarray, columns: list[int], kinds: np.n
     heads = np.zeros(len(filled), bool)
     for row in candidates[: 2 * MOST_HEADER_ROWS * MAX_SERIES]:
         over = np.flatnonzero(texts[row] & below[row])[:12]
-        names = [parse_header(grid.cells[filled[row], columns[column]]) for column in over]
+        names = [grid.header(grid.cells[filled[row], columns[column]]) for column in over]
         known = sum(bool(h.role or h.unit or h.symbol or h.tags & SUMMARIES.keys()) for h in names)
         apart = row == 0 or filled[row] > filled[row - 1] + 1 or counts[row - 1] < naming[row]
         if naming[row] == 1:  # the name of a lone column, rather than a caption or a comment
@@ -166,30 +167,34 @@ def _check_count(tables: int) -> None:
 def _axis_label(grid: Grid, row: int, next_row: int, columns: list[int]) -> str | None:
     """If a row's numbers are the names of columns, what stands in its corner."""
     numeric = [c for c in columns if grid.kinds[row, c] >= NUMBER]
-    corner = [c for c in columns if c < numeric[0]]
-    marks = [parse_mark(text_of(grid.cells[row, c])) for c in numeric[:50]]
-    under = [read_cell(grid.cells[next_row, c]) for c in numeric[:50]]
-    if all(mark and mark.unit for mark in marks) and len({mark.role for mark in marks if mark}) == 1:
-        unit = marks[0].unit if marks[0] else ""
-        if not any(known_unit(reading.unit) == unit for reading in under):
-            return unit
-    if (
-        len(numeric) > 2
-        and (grid.kinds[row, numeric] == CLOCK).all()
-        and all(cell.kind != CLOCK for cell in under)
-    ):
-        return "time"
-    steps = np.diff(grid.values[row, numeric])
+    marks = [parse_mark(grid.text(row, c), grid.lexicon) for c in numeric[:SAMPLED]]
+    under = [read_cell(grid.cells[next_row, c]) for c in numeric[:SAMPLED]]
+    measures = [mark for mark in marks if mark and mark.unit]
+    alike = len(measures) == len(marks) and len({mark.role for mark in measures}) == 1
+    if alike and measures[0].unit not in {known_unit(reading.unit) for reading in under}:
+        return measures[0].unit
+    clocks = len(numeric) > 2 and (grid.kinds[row, numeric] == CLOCK).all()
+    if clocks and CLOCK not in {reading.kind for reading in under}:
+        return TIME
+    return _corner_label(
+        grid, row, next_row, [c for c in columns if c < numeric[0]], grid.values[row, numeric]
+    )
+
+
+def _corner_label(grid: Grid, row: int, next_row: int, corner: list[int], values: np.ndarray) -> str | None:
+    steps = np.diff(values)
     in_order = bool((steps > 0).all() or (steps < 0).all())
     for column in corner:
-        text, text_under = text_of(grid.cells[row, column]), text_of(grid.cells[next_row, column])
-        head = parse_header(text)
-        if grid.kinds[row, column] != TEXT or text == text_under or head.tags & SUMMARIES.keys():
+        text = grid.text(row, column)
+        head = grid.header(text)
+        if (
+            grid.kinds[row, column] != TEXT
+            or text == grid.text(next_row, column)
+            or head.tags & SUMMARIES.keys()
+        ):
             continue
-        is_axis = head.role in AXES and not any(map(str.isdigit, head.run))
+        is_axis = head.axial and not any(map(str.isdigit, head.run))
         if is_axis or (head.role in IDENTIFIERS and not head.run and in_order):
             return head.role
-    empty_corner = (
-        corner and all(grid.kinds[row, corner] == EMPTY) and any(grid.kinds[next_row, corner] != EMPTY)
-    )
-    return "" if empty_corner and in_order and len(numeric) > 2 else None
+    empty = corner and not grid.kinds[row, corner].any() and grid.kinds[next_row, corner].any()
+    return "" if empty and in_order and len(values) > 2 else None

@@ -1,22 +1,29 @@
 """Stopwatch readings and times of day, as plain numbers."""
 
+from typing import Literal
+
 import numpy as np
 
 from labreport import units
 from labreport.dataset import cell_name
 from labreport.ingest.cells import CLOCK, MEASURE, NUMBER, day_numbers, read_cell, text_of
-from labreport.ingest.choosing import middle
-from labreport.ingest.refusal import Unreadable, quoted
+from labreport.ingest.refusal import Unreadable
 from labreport.ingest.table import Column
 from labreport.settings import ReadSettings
+from labreport.spacing import middle
+from labreport.wording import quoted
 
+# What the experiment times with: a stopwatch if it declares seconds, and the time of day if minutes or hours.
+Pace = Literal["stopwatch", "day", "any"]
 HOUR, DAY = 3600.0, 86400.0
 SECONDS = {"h": HOUR, "min": 60.0, "s": 1.0}
 # The seconds in each field of a clock time, by the unit of the first. Hundredths follow the seconds.
 FIELDS = {"h": (HOUR, 60, 1, 0.01), "min": (60, 1, 0.01, 0), "s": (1, 0.01, 0, 0)}
 WORDS = {"h": "hours", "min": "minutes", "s": "seconds"}
 EARLIEST = 5  # o'clock; a series that starts with a smaller number counts from its own zero
-SLOWEST_STATION = 30  # seconds from one to the next; beyond that, a field may have been taken for another
+SLOWEST_STEP = (
+    30  # seconds from one stopwatch reading to the next; beyond that, a field may have been taken for another
+)
 
 
 def holds_clock_times(column: Column) -> bool:
@@ -25,7 +32,7 @@ def holds_clock_times(column: Column) -> bool:
     if 2 * len(clocks) > column.count:
         return True
     dated = any(read_cell(cell).date for cell in clocks)
-    return column.role != "position" and not dated and bool(np.nanmax(np.abs(column.values)) < 1000)
+    return column.role != units.LENGTH and not dated and bool(np.nanmax(np.abs(column.values)) < 1000)
 
 
 def hours_of_day(values: np.ndarray) -> np.ndarray | None:
@@ -51,7 +58,7 @@ def hours_of_day(values: np.ndarray) -> np.ndarray | None:
 
 
 def clock_times(
-    column: Column, unit: str, family: str, settings: ReadSettings
+    column: Column, unit: str, pace: Pace, settings: ReadSettings
 ) -> tuple[np.ndarray, str, str, bool]:
     """The times, their unit, the unit of a time's first field, and whether they have dates."""
     rows = np.flatnonzero(column.kinds == CLOCK)
@@ -63,31 +70,36 @@ def clock_times(
     if unsettled.any():
         length = lengths[unsettled].max()
         longest = fields[unsettled & (lengths == length), :length]
-        first = settings.clock or _first_field(longest, column.header.clock, unit, family) or ""
+        first = settings.clock or _first_field(longest, column.header.clock, unit, pace) or ""
         if not first:
-            raise _unclear(column, ("min", "s") if family == "motion" and length == 2 else ("h", "min"))
+            raise _unclear(column, ("min", "s") if pace == "stopwatch" and length == 2 else ("h", "min"))
     seconds = np.where(unsettled, fields @ FIELDS[first], fields @ FIELDS["h"])
-    if first == "h" and family == "motion" and lengths.max() > 2:  # 59:58 beside 1:00:04 has no hours
+    if first == "h" and pace == "stopwatch" and lengths.max() > 2:  # 59:58 beside 1:00:04 has no hours
         seconds = np.where(unsettled & (lengths == 2), fields @ FIELDS["min"], seconds)
     dates = [reading.date for reading in readings]
     if days := day_numbers(dates) if all(dates) else None:
         seconds += DAY * (np.array([days[date] for date in dates]) - days[dates[0]])
-    values = np.full(len(column.values), np.nan)
+    values = _beside_clocks(column, as_seconds=first != "h" or pace == "stopwatch")
     values[rows] = seconds
-    # Beside a stopwatch's readings a plain number is seconds. Beside times of day it may be anything.
-    plain = (column.kinds == NUMBER) & (
-        np.abs(column.values) < (DAY if first != "h" or family == "motion" else 1e-9)
-    )
-    values[plain] = column.values[plain]
-    for row in np.flatnonzero(column.kinds == MEASURE):
-        reading = read_cell(column.cells[row])
-        values[row] = reading.value * SECONDS.get(units.standard(reading.unit), np.nan)
-    if unit not in SECONDS or (family == "motion" and not settings.x_unit):
-        unit = "s" if family == "motion" or (family == "generic" and np.ptp(seconds) < 600) else first
+    if unit not in SECONDS or (pace == "stopwatch" and not settings.x_unit):
+        unit = "s" if pace == "stopwatch" or (pace == "any" and np.ptp(seconds) < 600) else first
     return values / SECONDS[unit], unit, first, bool(days)
 
 
-def _first_field(fields: np.ndarray, stated: str, unit: str, family: str) -> str | None:
+def _beside_clocks(column: Column, as_seconds: bool) -> np.ndarray:
+    """The other cells' seconds. Beside times of day a plain number may be anything, unless it is zero."""
+    values = np.where(
+        (column.kinds == NUMBER) & (np.abs(column.values) < (DAY if as_seconds else 1e-9)),
+        column.values,
+        np.nan,
+    )
+    for row in np.flatnonzero(column.kinds == MEASURE):
+        reading = read_cell(column.cells[row])
+        values[row] = reading.value * SECONDS.get(units.standard(reading.unit), np.nan)
+    return values
+
+
+def _first_field(fields: np.ndarray, stated: str, unit: str, pace: Pace) -> str | None:
     """Whether 3:45 starts with hours, minutes or seconds. `stated` is from a header such as mm:ss."""
     length, last = fields.shape[1], fields[:, -1]
     if length == 4 or (last % 1).any():
@@ -100,14 +112,17 @@ def _first_field(fields: np.ndarray, stated: str, unit: str, family: str) -> str
     if length == 3:
         # A spreadsheet takes a typed 0:03 for three minutes, and a stopwatch may show 3.45 s as 0:03:45.
         of_day = fields[0, 0] > 0 and last.any()
-        return "h" if family != "motion" or step <= SLOWEST_STATION or of_day else None
-    if family == "motion":
-        return "min" if step <= SLOWEST_STATION else None
+        return "h" if pace != "stopwatch" or step <= SLOWEST_STEP or of_day else None
+    if pace == "stopwatch":
+        return "min" if step <= SLOWEST_STEP else None
     # 9:00, 9:06 are times of day; 0:00, 6:00 under "Time (min)" are not.
-    of_day = 0 < fields[0, 0] != step / 60 and fields[:, 0].max() < 24
-    if unit in ("min", "s") and (step >= 60 or (family == "generic" and not of_day)):
+    return _hours_or_minutes(step, 0 < fields[0, 0] != step / 60 and fields[:, 0].max() < 24, unit, pace)
+
+
+def _hours_or_minutes(step: float, of_day: bool, unit: str, pace: Pace) -> str | None:
+    if unit in ("min", "s") and (step >= 60 or (pace == "any" and not of_day)):
         return "min"
-    if unit == "h" or (family == "cortisol" and (step < 180 or of_day)) or (unit == "min" and of_day):
+    if unit == "h" or (pace == "day" and (step < 180 or of_day)) or (unit == "min" and of_day):
         return "h"
     return None
 

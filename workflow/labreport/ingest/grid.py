@@ -2,25 +2,36 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from labreport.ingest.cells import EMPTY, NUMBER, Cell, read_cells, text_of
-from labreport.ingest.refusal import Unreadable, listed, quoted
+from labreport.ingest.headers import Header, parse_header
+from labreport.ingest.lexicon import Lexicon
+from labreport.ingest.refusal import Unreadable
+from labreport.wording import listed, quoted
 
 OTHER_MARK = {",": ".", ".": ","}
 _START, _END = r"^ *[-+−]?", r"(?: ?[^\d\n.,:eE/-][^\n]{0,20})?$"
 
 
-def _patterns(mark: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    """Numbers in which the mark may be either thing, must be a decimal mark, and must group thousands."""
+class Patterns(NamedTuple):
+    """Numbers in which a mark may be either thing, must be a decimal mark, and must group thousands."""
+
+    either: re.Pattern[str]
+    decimal: re.Pattern[str]
+    grouping: re.Pattern[str]
+
+
+def _patterns(mark: str) -> Patterns:
     this, other = re.escape(mark), re.escape(OTHER_MARK[mark])
     either = rf"[1-9]\d{{0,2}}{this}\d{{3}}"
     decimal = rf"(?!{either}(?![\deE]))[\d{other} \xa0\u202f]*{this}\d+(?:[eE][-+−]?\d+)?"
     grouping = rf"{either}(?:(?:{this}\d{{3}})+|(?:{this}\d{{3}})*{other}\d+)"
-    first, second, third = (re.compile(_START + body + _END, re.M) for body in (either, decimal, grouping))
-    return first, second, third
+    return Patterns(*(re.compile(_START + body + _END, re.M) for body in (either, decimal, grouping)))
 
 
 PATTERNS = {mark: _patterns(mark) for mark in OTHER_MARK}
@@ -31,7 +42,20 @@ class Grid(Struct, frozen=True, kw_only=True, eq=False):
     kinds: np.ndarray
     values: np.ndarray
     doubtful: np.ndarray  # the cells whose mark nothing in the sheet explains
+    lexicon: Lexicon
     sheet: str = ""
+
+    def text(self, row: int, column: int) -> str:
+        return text_of(self.cells[row, column])
+
+    def header(self, text: str) -> Header:
+        return parse_header(text, self.lexicon)
+
+    def without(self, places: list[tuple[int, slice]]) -> "Grid":
+        cells, kinds, values = self.cells.copy(), self.kinds.copy(), self.values.copy()
+        for place in places:
+            cells[place], kinds[place], values[place] = "", EMPTY, np.nan
+        return replace(self, cells=cells, kinds=kinds, values=values)
 
 
 def as_cells(rows: Sequence[Sequence[Cell]]) -> np.ndarray:
@@ -42,10 +66,11 @@ def as_cells(rows: Sequence[Sequence[Cell]]) -> np.ndarray:
     return cells
 
 
-def make_grid(cells: np.ndarray, decimal: str | None, *, sheet: str = "", semicolons: bool = False) -> Grid:
+def make_grid(
+    cells: np.ndarray, lexicon: Lexicon, decimal: str | None, *, sheet: str = "", semicolons: bool = False
+) -> Grid:
     kinds, values = read_cells(cells)
-    grid = Grid(cells=cells, kinds=kinds, values=values, doubtful=np.zeros(cells.shape, bool), sheet=sheet)
-    numbers = kinds >= NUMBER
+    cells, doubtful, numbers = cells.copy(), np.zeros(cells.shape, bool), kinds >= NUMBER
     texts = {
         int(column): "\n".join(
             [cell for cell in cells[numbers[:, column], column].tolist() if type(cell) is str]
@@ -53,37 +78,48 @@ def make_grid(cells: np.ndarray, decimal: str | None, *, sheet: str = "", semico
         for column in np.flatnonzero(numbers.any(axis=0))
     }
     whole = "\n".join(texts.values())
-    present = [mark for mark in PATTERNS if mark in whole]
-    decimals = {mark for mark in present if PATTERNS[mark][1].search(whole)}
-    for mark in present:
-        either, as_decimal, as_grouping = PATTERNS[mark]
-        if decimal == mark or (decimal is None and mark == "." and decimals == {"."}):
-            continue
-        open_cells = {
-            column: numbers[:, column]
-            & [type(cell) is str and bool(either.match(cell)) for cell in cells[:, column]]
-            for column, text in texts.items()
-            if mark in text and (decimal or not as_decimal.search(text)) and either.search(text)
-        }
+    decimals = {mark for mark in PATTERNS if mark in whole and PATTERNS[mark].decimal.search(whole)}
+    settled = decimal or ("." if decimals == {"."} else None)
+    for mark in (mark for mark in PATTERNS if mark in whole and mark != settled):
+        open_cells = _open_cells(cells, numbers, texts, mark, told=bool(decimal))
         verdicts = {
-            column: bool(as_grouping.search(texts[column])) or _groups(values[:, column], rows)
+            column: bool(decimal or PATTERNS[mark].grouping.search(texts[column]))
+            or _groups(values[:, column], rows)
             for column, rows in open_cells.items()
         }
-        sheet_wide: bool | None = None
-        if mark in decimals:
-            sheet_wide = False
-        elif any(verdicts.values()) or as_grouping.search(whole):
-            sheet_wide = True
-        elif False in verdicts.values() or (not decimals and (mark == "." or semicolons)):
-            sheet_wide = False  # programs separate with semicolons because the comma is their decimal mark
+        sheet_wide = _groups_in_sheet(mark, whole, decimals, set(verdicts.values()), semicolons)
         for column, rows in open_cells.items():
-            groups = True if decimal else sheet_wide if verdicts[column] is None else verdicts[column]
+            groups = sheet_wide if verdicts[column] is None else verdicts[column]
+            doubtful[rows, column] = groups is None
             if groups:
                 cells[rows, column] = [cell.replace(mark, "", 1) for cell in cells[rows, column]]
                 values[rows, column] = read_cells(cells[rows, column])[1]
-            elif groups is None:
-                grid.doubtful[rows, column] = True
-    return grid
+    return Grid(cells=cells, kinds=kinds, values=values, doubtful=doubtful, lexicon=lexicon, sheet=sheet)
+
+
+def _open_cells(
+    cells: np.ndarray, numbers: np.ndarray, texts: dict[int, str], mark: str, told: bool
+) -> dict[int, np.ndarray]:
+    """For each column that does not itself show the mark to be decimal, the rows where it may be either."""
+    either, decimal, _ = PATTERNS[mark]
+    return {
+        column: numbers[:, column]
+        & [type(cell) is str and bool(either.match(cell)) for cell in cells[:, column]]
+        for column, text in texts.items()
+        if mark in text and (told or not decimal.search(text)) and either.search(text)
+    }
+
+
+def _groups_in_sheet(
+    mark: str, whole: str, decimals: set[str], verdicts: set[bool | None], semicolons: bool
+) -> bool | None:
+    """Whether the mark groups thousands, going by the other columns."""
+    if mark in decimals:
+        return False
+    if True in verdicts or PATTERNS[mark].grouping.search(whole):
+        return True
+    # Programs separate with semicolons because the comma is their decimal mark.
+    return False if False in verdicts or (not decimals and (mark == "." or semicolons)) else None
 
 
 def _groups(values: np.ndarray, either: np.ndarray) -> bool | None:

@@ -6,18 +6,22 @@ import numpy as np
 from msgspec.structs import replace
 
 from labreport.ingest.across import from_marks, turned, turned_pairs
-from labreport.ingest.blocks import AXES, Block, find_blocks
-from labreport.ingest.cells import EMPTY, MEASURE, NUMBER, TEXT, read_cells, text_of
-from labreport.ingest.choosing import on_a_grid
+from labreport.ingest.blocks import Block, find_blocks
+from labreport.ingest.cells import EMPTY, MEASURE, NUMBER, TEXT, text_of
 from labreport.ingest.grid import Grid
-from labreport.ingest.headers import Header, known_unit, parse_header, tags_in
+from labreport.ingest.headers import Header, known_unit, tags_in
 from labreport.ingest.marks import Mark, parse_mark
 from labreport.ingest.naming import name_columns
-from labreport.ingest.table import Column, Table, column_title, rows_title
-from labreport.ingest.vocabulary import IDENTIFIERS
+from labreport.ingest.table import Column, Table, both, column_title, rows_title
+from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS
 from labreport.settings import ReadSettings
+from labreport.spacing import middle, on_a_grid
+from labreport.units import TIME
 
 MOST_CONTEXT = 60  # lines
+MOST_LABELS = 2000  # different ones in a column
+LABELLED = 0.6  # the share of a column's cells that must be labels such as "Station 3"
+ALIKE = 0.4  # how far trials may differ, as a share of their size
 
 
 def find_tables(grid: Grid, settings: ReadSettings) -> list[Table]:
@@ -52,9 +56,9 @@ def _is_remark(grid: Grid, block: Block, headers: list[Header], above: Block, th
     """Whether what looks like a header is a comment with a comma in it, and the table above goes on."""
     if block.columns != above.columns or block.axis_row is not None or above.axis_row is not None:
         return False
-    if any(head.unit or (head.plain and (head.symbol or head.role in AXES)) for head in headers):
+    if any(head.unit or (head.plain and (head.symbol or head.axial)) for head in headers):
         return False
-    if not (sum(head.role in AXES for head in theirs) > 1 or headers[0].text.startswith("#")):
+    if not (sum(head.axial for head in theirs) > 1 or headers[0].text.startswith("#")):
         return False
     ours, earlier = block.of(grid.values), above.of(grid.values)
     if (np.isfinite(ours).any(axis=0) != np.isfinite(earlier).any(axis=0)).any():
@@ -90,13 +94,15 @@ def make_table(
         if header.text or grid.kinds[rows, index].any()
     ]
     where = rows_title(rows[0] + 1, rows[-1] + 1)
-    table = Table(columns=tuple(columns), sheet=grid.sheet, where=where, caption=caption)
+    table = Table(
+        columns=tuple(columns), lexicon=grid.lexicon, sheet=grid.sheet, where=where, caption=caption
+    )
     if header_row is not None and (
         across := turned_pairs(table, settings) or turned(table, grid, header_row, settings)
     ):
         return across
-    columns = _filled_down([_by_its_cells(column) for column in _with_unit_columns(columns)])
-    return replace(table, columns=(*columns, *_sections(columns, caption)))
+    columns = _filled_down([_by_its_cells(grid, column) for column in _with_unit_columns(columns)])
+    return replace(table, columns=(*_with_spanning_names(columns), *_sections(grid, columns, caption)))
 
 
 def _labelled_rows(grid: Grid, block: Block) -> Block | None:
@@ -106,34 +112,49 @@ def _labelled_rows(grid: Grid, block: Block) -> Block | None:
     if not 2 <= wide.sum() <= 1000 or (kinds[wide, 0] != TEXT).any():
         return None
     labels = grid.cells[block.rows[wide], block.columns[0]].tolist()
-    if len(set(labels)) < len(labels) or any(map(str.isdigit, parse_header(labels[0]).run)):
+    if len(set(labels)) < len(labels) or any(map(str.isdigit, grid.header(labels[0]).run)):
         return None
     return replace(block, rows=block.rows[wide][1:], axis_row=int(block.rows[wide][0]))
 
 
-def _by_its_cells(column: Column) -> Column:
+def _by_its_cells(grid: Grid, column: Column) -> Column:
     """What the cells add to the name: a unit that tells the quantity, or labels such as "Station 3"."""
-    header, filled = column.header, column.kinds != EMPTY
-    measures = column.cells[column.kinds == MEASURE]
+    header, measures = column.header, column.cells[column.kinds == MEASURE]
     if header.role in ("", "run", "subject") and header.plain and 2 * len(measures) > column.count:
-        mark = parse_mark(measures[0])
-        return column.headed(role=mark.role) if mark and mark.role else column
-    if header.role not in ("time", "position", "station", "sample", "", "index"):
-        return column
-    if np.count_nonzero(column.kinds == TEXT) <= column.count:
-        return column
-    texts = list(map(text_of, column.cells))
-    marks = {text: parse_mark(text) for text in list(dict.fromkeys(texts))[:2000]}
-    if header.role in ("station", "sample") and all(re.fullmatch("[A-Z]?", text) for text in marks):
+        mark = parse_mark(measures[0], grid.lexicon)
+        return replace(column, header=replace(header, role=mark.role)) if mark and mark.role else column
+    worded = np.count_nonzero(column.kinds == TEXT) > column.count
+    return _from_labels(grid, column) if worded and (header.axial or header.role in ("", "index")) else column
+
+
+def _from_labels(grid: Grid, column: Column) -> Column:
+    header, texts = column.header, list(map(text_of, column.cells))
+    marks = {text: parse_mark(text, grid.lexicon) for text in list(dict.fromkeys(texts))[:MOST_LABELS]}
+    if header.role in COUNTERS and all(re.fullmatch("[A-Z]?", text) for text in marks):
         marks = {text: Mark(ord(text) - ord("@"), "", "", Header()) for text in marks if text}
     found = [mark for text in texts if (mark := marks.get(text))]
-    role = (found and found[0].role) or header.role
-    if len(found) < max(2, 0.6 * filled.sum()) or role not in AXES:
+    if len(found) < max(2, LABELLED * np.count_nonzero(column.kinds)) or not (found[0].role or header.axial):
         return column
-    values = {mark.value for mark in found}
-    if role == "time" and not (found[0].unit or found[0].role or header.unit) and max(values) <= len(values):
+    role, values = found[0].role or header.role, {mark.value for mark in found}
+    if role == TIME and not (found[0].role or header.unit) and max(values) <= len(values):
         role = "sample"  # T1, T2, T3
     return from_marks(column, [marks.get(text) for text in texts], replace(header, role=role))
+
+
+def _with_spanning_names(columns: list[Column]) -> list[Column]:
+    """A merged cell names its first column only. The unnamed ones beside it, if alike, are further trials."""
+    named = list(columns)
+    for at in range(1, len(named)):
+        left, column = named[at - 1], named[at]
+        if not column.header.text and not column.role and left.header.measured:
+            ours, theirs = both(column, left)
+            beside = (column.places[0] - left.places[0]).tolist() == [0, 1]
+            alike = middle(np.abs(ours - theirs)) < ALIKE * middle(np.abs(theirs))
+            if beside and alike and len(ours) >= max(2, left.count / 2):
+                named[at] = replace(
+                    column, header=replace(left.header, text="", above=left.header.text, run="")
+                )
+    return named
 
 
 def _with_unit_columns(columns: list[Column]) -> list[Column]:
@@ -143,12 +164,11 @@ def _with_unit_columns(columns: list[Column]) -> list[Column]:
         left, column = columns[at - 1], columns[at]
         if column.is_numeric or (column.header.text and column.role != "unit"):
             continue
-        both = np.flatnonzero((left.kinds == NUMBER) & (column.kinds == TEXT))
-        if both.size and (column.role == "unit" or all(map(known_unit, column.cells[both]))):
+        rows = np.flatnonzero((left.kinds == NUMBER) & (column.kinds == TEXT))
+        if rows.size and (column.role == "unit" or all(map(known_unit, column.cells[rows]))):
             cells = left.cells.copy()
-            cells[both] = [f"{text_of(cells[row])} {column.cells[row]}" for row in both]
-            kinds, values = read_cells(cells)
-            joined[at - 1] = replace(left, cells=cells, kinds=kinds, values=values)
+            cells[rows] = [f"{text_of(cells[row])} {column.cells[row]}" for row in rows]
+            joined[at - 1] = left.holding(cells)
     return joined
 
 
@@ -156,7 +176,7 @@ def _filled_down(columns: list[Column]) -> list[Column]:
     """A station that is written once, at the left of the rows of its trials, holds for them all."""
     first = columns[0]
     written = np.flatnonzero(first.kinds)
-    if first.role not in AXES or not 1 < len(written) <= len(first.kinds) / 2 or written[0]:
+    if not first.header.axial or not 1 < len(written) <= len(first.kinds) / 2 or written[0]:
         return columns
     steps = np.diff(written, append=len(first.kinds))
     if np.ptp(steps) or not on_a_grid(first.values) or not any(c.count == len(c.kinds) for c in columns):
@@ -168,24 +188,19 @@ def _filled_down(columns: list[Column]) -> list[Column]:
     ]
 
 
-def _sections(columns: list[Column], caption: str) -> list[Column]:
+def _sections(grid: Grid, columns: list[Column], caption: str) -> list[Column]:
     """Lines such as "Trial 2" between the rows of a table, as a column that names the series."""
     kinds = np.array([column.kinds for column in columns])
     if TEXT not in kinds:
         return []
     alone = np.flatnonzero(((kinds != EMPTY).sum(axis=0) == 1) & (kinds == TEXT).any(axis=0))
     cells, role = np.full(kinds.shape[1], "", object), ""
-    for at in alone[:2000]:
+    for at in alone[:MOST_LABELS]:
         column = columns[int(np.argmax(kinds[:, at]))]
-        head = parse_header(column.cells[at])
+        head = grid.header(column.cells[at])
         if column.is_numeric and head.role in IDENTIFIERS and head.run and len(head.name.split()) <= 3:
             cells[at], role = head.name.strip("-=# "), head.role
     if not role:
         return []
-    cells[0] = cells[0] or (caption.strip("-=#: ") if parse_header(caption).role in IDENTIFIERS else "First")
-    kinds, values = read_cells(cells)
-    where = "the lines between the rows"
-    places = columns[0].places
-    return [
-        Column(header=Header(role=role), cells=cells, kinds=kinds, values=values, places=places, where=where)
-    ]
+    cells[0] = cells[0] or (caption.strip("-=#: ") if grid.header(caption).role in IDENTIFIERS else "First")
+    return [replace(columns[0], header=Header(role=role), where="the lines between the rows").holding(cells)]

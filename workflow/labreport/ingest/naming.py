@@ -1,14 +1,18 @@
 """The names of a table's columns, from one header row or several: groups, names, symbols and units."""
 
+from itertools import takewhile
+
 import numpy as np
 from msgspec.structs import replace
 
 from labreport import units
-from labreport.ingest.blocks import AXES, Block
+from labreport.ingest.blocks import Block
 from labreport.ingest.cells import NUMBER, text_of
 from labreport.ingest.grid import Grid
-from labreport.ingest.headers import KINDS, Header, is_unit, parse_header
-from labreport.ingest.vocabulary import IDENTIFIERS, SUMMARIES
+from labreport.ingest.headers import Header, is_unit
+from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS, SUMMARIES
+
+LONGEST_UNKNOWN_UNIT = 8
 
 
 def name_columns(grid: Grid, block: Block) -> tuple[list[Header], list[int]]:
@@ -20,71 +24,80 @@ def name_columns(grid: Grid, block: Block) -> tuple[list[Header], list[int]]:
     first = numeric[0] if numeric else 0
 
     def merit(row: int) -> tuple[int, bool, bool, bool, int]:
-        roles = {parse_header(text).role for text in over[row][:6]}
-        return min(len(over[row]), 2), not _is_units(over[row]), len(roles & set(AXES)) > 1, any(roles), row
+        heads = list(map(grid.header, over[row][:6]))
+        axes = {head.role for head in heads if head.axial}
+        return (
+            min(len(over[row]), 2),
+            not _is_units(over[row]),
+            len(axes) > 1,
+            any(h.role for h in heads),
+            row,
+        )
 
     main = max(texts, key=merit, default=None) if block.axis_row is None else block.axis_row
-    if main is None or (len(over[main]) < min(2, len(numeric)) and not _spans(texts[main], first)):
+    if main is None or (len(over[main]) < min(2, len(numeric)) and not _spans(grid, texts[main], first)):
         return [Header() for _ in block.columns], []
-    headers, used = list(map(parse_header, texts[main])), [main]
-    if _is_units(over[main]) and not any(parse_header(text).symbol for text in over[main] if text != "s"):
-        headers = [parse_header(text and f"({text.strip('()[]')})") for text in texts[main]]
+    headers, used = _main_row(grid, texts[main], over[main]), [main]
     for row in (row for row in texts if row > main):
         if _is_units(over[row]) or len(over[row]) > 1 or (over[row] and not texts[row][0]):
-            unknown = not any(head.role in KINDS for head in (*headers, *map(parse_header, over[row])))
-            unknown = unknown and all(len(text) <= 8 for text in over[row])  # units such as N and mV
-            headers = _with_row_below(headers, texts[row], unknown or _is_units(over[row]))
+            headers = _with_row_below(grid, headers, texts[row], over[row])
             used.append(row)
-    for row in (main - 1, main - 2):
-        if row not in texts or not _spans(texts[row], first):
-            break
-        headers = _with_row_above(headers, texts[row])
+    for row in takewhile(lambda row: row in texts and _spans(grid, texts[row], first), (main - 1, main - 2)):
+        headers = _stacked(list(map(grid.header, texts[row])), headers)
         used.append(row)
     return headers, used
+
+
+def _main_row(grid: Grid, cells: list[str], over_numbers: list[str]) -> list[Header]:
+    if _is_units(over_numbers) and not any(grid.header(text).symbol for text in over_numbers if text != "s"):
+        cells = [text and f"({text.strip('()[]')})" for text in cells]
+    return list(map(grid.header, cells))
 
 
 def _is_units(texts: list[str]) -> bool:
     return bool(texts) and 2 * sum(is_unit(text) or text[0] in "([" for text in texts) > len(texts)
 
 
-def _spans(cells: list[str], first_numeric: int) -> bool:
+def _spans(grid: Grid, cells: list[str], first_numeric: int) -> bool:
     """Whether a row names groups of columns. A title is one cell at the left, and "Name:" starts a form."""
     filled = [text for text in cells if text]
     if not filled or filled[0].endswith(":") or filled[0].startswith("#") or len(filled[0]) > 40:
         return False
     if len(filled) == 1:
         return not cells[0] and cells.index(filled[0]) >= first_numeric
-    heads = list(map(parse_header, filled[:20]))
+    heads = list(map(grid.header, filled[:20]))
     return (
         not all(cells[: len(filled)]) or sum(bool(head.role or head.tags) for head in heads) > len(heads) / 2
     )
 
 
-def _with_unit(header: Header, text: str) -> Header:
+def _with_unit(grid: Grid, header: Header, text: str) -> Header:
     if not text or header.unit or text == "-":
         return header
-    both = parse_header(f"{header.name} ({text.strip('()[]/ ')})")
+    both = grid.header(f"{header.name} ({text.strip('()[]/ ')})")
     if not both.unit and not both.clock:
         return header
-    unit = (header.role in KINDS and units.of_kind(both.unit, KINDS[header.role])) or both.unit
-    return replace(header, unit=unit, role=both.role if header.role != "other" else "other", clock=both.clock)
+    role = both.role if header.role != "other" else "other"
+    return replace(header, unit=units.spelled(both.unit, header.role), role=role, clock=both.clock)
 
 
-def _with_row_below(headers: list[Header], cells: list[str], unit_row: bool) -> list[Header]:
-    if unit_row:
-        return [_with_unit(header, text) for header, text in zip(headers, cells, strict=True)]
+def _with_row_below(
+    grid: Grid, headers: list[Header], cells: list[str], over_numbers: list[str]
+) -> list[Header]:
+    unknown = not any(grid.header(text).measured for text in over_numbers) and not any(
+        h.measured for h in headers
+    )
+    if _is_units(over_numbers) or (unknown and max(map(len, over_numbers)) <= LONGEST_UNKNOWN_UNIT):
+        return [_with_unit(grid, header, text) for header, text in zip(headers, cells, strict=True)]
+    return _stacked(headers, list(map(grid.header, cells)))
+
+
+def _stacked(uppers: list[Header], lowers: list[Header]) -> list[Header]:
+    """An upper name spans the columns as far as the next one."""
     merged, spanning = [], Header()
-    for header, text in zip(headers, cells, strict=True):
-        spanning = header if header.text else spanning
-        merged.append(_joined(spanning, parse_header(text)) if text else header)
-    return merged
-
-
-def _with_row_above(headers: list[Header], cells: list[str]) -> list[Header]:
-    merged, spanning = [], Header()
-    for header, text in zip(headers, cells, strict=True):
-        spanning = parse_header(text) if text else spanning
-        merged.append(_joined(spanning, header) if header.text else parse_header(text))
+    for upper, lower in zip(uppers, lowers, strict=True):
+        spanning = upper if upper.text else spanning
+        merged.append(replace(_joined(spanning, lower), above=spanning.text) if lower.text else upper)
     return merged
 
 
@@ -92,25 +105,34 @@ def _joined(upper: Header, lower: Header) -> Header:
     """The lower name wins, and the upper one adds what it lacks: the quantity, or else the run."""
     if not upper.text or lower.role in ("note", "other") or (lower.role in IDENTIFIERS and not lower.run):
         return lower
-    if upper.role in KINDS and (upper.plain or upper.unit):
-        if lower.role in KINDS and lower.role != upper.role:
-            return lower
-        if lower.role in ("station", "sample", "index") and not lower.run:
-            return lower
-        return replace(
-            lower,
-            role=upper.role,
-            unit=lower.unit or upper.unit,
-            clock=lower.clock or upper.clock,
-            tags=lower.tags | upper.tags,
-            run=" ".join(filter(None, (upper.run, lower.run))),
-            text=lower.text if lower.role in KINDS else f"{upper.text} {lower.text}",
-        )
+    if upper.measured and (upper.plain or upper.unit):
+        return _of_quantity(upper, lower)
     if upper.role in ("other", "note") or (upper.tags & SUMMARIES.keys() and upper.plain):
-        taken = upper.plain and not (upper.role in ("other", "note") and lower.role in KINDS)  # a title
+        taken = upper.plain and not (upper.role in ("other", "note") and lower.measured)  # a title
         return replace(lower, role=upper.role or lower.role, tags=lower.tags | upper.tags) if taken else lower
     run = f"{upper.name} {lower.run}".strip()
     tags = lower.tags | (upper.tags & {"control", *IDENTIFIERS})
     return replace(
-        lower, run=run, tags=tags, unit=lower.unit or upper.unit, condition=upper.name if lower.run else ""
+        lower,
+        run=run,
+        tags=tags,
+        stem=lower.stem or upper.stem,
+        unit=lower.unit or upper.unit,
+        condition=upper.name if lower.run else "",
+    )
+
+
+def _of_quantity(upper: Header, lower: Header) -> Header:
+    counter = lower.role in (*COUNTERS, "index") and not lower.run
+    if counter or (lower.measured and lower.role != upper.role):
+        return lower
+    return replace(
+        lower,
+        role=upper.role,
+        stem=upper.stem or lower.stem,
+        unit=lower.unit or upper.unit,
+        clock=lower.clock or upper.clock,
+        tags=lower.tags | upper.tags,
+        run=" ".join(filter(None, (upper.run, lower.run))),
+        text=lower.text if lower.measured else f"{upper.text} {lower.text}",
     )

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from labreport.dataset import LeftOut, cell_name
 from labreport.ingest.cells import EMPTY, MISSING, NUMBER, TEXT, UNDETECTED, text_of
-from labreport.ingest.refusal import listed, quoted
-from labreport.ingest.table import Column, rows_title
+from labreport.ingest.table import Column, on_sheet, rows_title
 from labreport.result import Finding
+from labreport.wording import listed, quoted
 
 MOST_LISTED = 40
 TROUBLES = {
@@ -49,7 +49,9 @@ def omission(column: Column, at: int, label: str, whole_row: bool, among_points:
     elif kind == EMPTY or (kind == MISSING and not isinstance(column.cells[at], str)):
         reason = f"no {label}"
     else:
-        reason = f"{quoted(text)} is not a {'number' if kind in (TEXT, MISSING) else label}"
+        reason = (
+            f"{quoted(text)} {'is not a number' if kind in (TEXT, MISSING) else 'cannot be the ' + label}"
+        )
         if kind >= NUMBER or (kind == TEXT and among_points and re.search(r"(?<![^\W\d])\d", text)):
             trouble = "unread-cell"
     return Omission(row, 0 if whole_row else index, reason, trouble, cell_name(row, index), text)
@@ -90,10 +92,6 @@ def _where(first: Omission, last: Omission) -> str:
     return f"Cell {name}" if first is last else f"Cells {name}–{cell_name(last.row, last.column)}"
 
 
-def on_sheet(entry: LeftOut, sheet: str) -> LeftOut:
-    return LeftOut(f"{entry.where} of {quoted(sheet)}", entry.reason) if sheet else entry
-
-
 def troubles(omissions: list[tuple[str, Omission]]) -> list[Finding]:
     """A finding for the cells, each given with its sheet, that were left out though they say something."""
     findings = []
@@ -107,6 +105,6 @@ def troubles(omissions: list[tuple[str, Omission]]) -> list[Finding]:
             ]
             first = items[0][1] if items[0][1].startswith("row") else f"cell {items[0][1]}"
             findings.append(
-                Finding(code=code, title=title.format(first), message=message.format(listed(cells)))
+                Finding(code=code, title=title.format(first), message=message.format(listed(cells, 4)))
             )
     return findings

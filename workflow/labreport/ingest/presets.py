@@ -1,22 +1,19 @@
 """Numbers that stand for others: station numbers for positions, and sample numbers for times."""
 
-import re
-
 import numpy as np
 from msgspec.structs import replace
 
 from labreport import units
-from labreport.ingest.choosing import counts_up
-from labreport.ingest.refusal import Unreadable, quoted
-from labreport.ingest.roles import Plan
-from labreport.ingest.table import ROW_ORDER, Column
-from labreport.ingest.values import Numbers, spelled
-from labreport.ingest.vocabulary import SPACING, folded
+from labreport.ingest.matcher import Match
+from labreport.ingest.notes import stated_spacing
+from labreport.ingest.refusal import Unreadable
+from labreport.ingest.table import Column
+from labreport.ingest.unnamed import counts_laps
+from labreport.ingest.values import Numbers
 from labreport.rounding import number, with_unit
 from labreport.settings import ReadSettings
-
-COURSE_SPACING = (1.0, "m")  # of the hall in the station-timing lab
-LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?([^\W\d]+)|\(([^\W\d]+)\)\W*(\d+(?:[.,]\d+)?)")
+from labreport.spacing import counts_up
+from labreport.wording import quoted
 
 
 def _in_order(
@@ -25,7 +22,7 @@ def _in_order(
     """The given numbers in place of the distinct values, lowest first."""
     present = np.isfinite(values)
     distinct, rank = np.unique(values[present], return_inverse=True)
-    if len(distinct) < len(given) and counts_up(column) and distinct[-1] - distinct[0] < len(given):
+    if len(distinct) < len(given) and counts_up(column.values) and distinct[-1] - distinct[0] < len(given):
         rank = (values[present] - distinct[0]).astype(int)  # a number that was skipped keeps its place
         if rank.max() != len(given) - 1:
             rank = rank[:0]
@@ -42,7 +39,7 @@ def _in_order(
 def sample_times(x: Column, numbers: Numbers, rows: np.ndarray, settings: ReadSettings) -> Numbers:
     """The setting x_values in place of the file's own sample numbers or times."""
     values = numbers.values
-    if x.where == ROW_ORDER:  # each series starts again
+    if x.made:  # each series starts again
         values = np.full(len(values), np.nan)
         values[rows] = np.arange(len(rows))
     replaced = _in_order(values, settings.x_values or (), "x_values", "samples", x)
@@ -50,46 +47,47 @@ def sample_times(x: Column, numbers: Numbers, rows: np.ndarray, settings: ReadSe
 
 
 def station_positions(
-    column: Column, numbers: Numbers, kept: np.ndarray, plan: Plan, settings: ReadSettings, remarks: list[str]
-) -> Numbers:
-    given = settings.stations or (settings.x_values if column.role == "station" else None)
-    if given:
-        remarks.append("The positions of the stations are those in the settings.")
-        values = np.where(kept, numbers.values, np.nan)
-        return replace(numbers, values=_in_order(values, given, "stations", "stations", column))
-    if column.role != "station" or (numbers.unit and not settings.y_unit):
-        return numbers
-    if settings.spacing is None and not counts_up(column):
-        steps = np.diff(np.unique(numbers.values[np.isfinite(numbers.values)]))
-        if not steps.size or steps.min() != 1:  # 5, 10, 15 are the positions themselves
-            return numbers
-    stated = _spacing(settings.spacing) if settings.spacing is not None else _spacing_in(plan.table.context)
-    size, unit = stated or (COURSE_SPACING[0], "")
-    shown = with_unit(number(size), unit or numbers.unit or COURSE_SPACING[1])
-    remarks.append(
-        f"The stations are {shown} apart."
-        if stated
-        else f"The stations are taken to be {shown} apart (the setting spacing changes that)."
+    match: Match, name: str, column: Column, numbers: Numbers, kept: np.ndarray, settings: ReadSettings
+) -> tuple[Numbers, str]:
+    """The numbers of a variable that declares a `step`, and what is to be said of them."""
+    numbered, unit = match.assignment.found[name].numbered, match.experiment.unit(name)
+    if given := settings.stations or (settings.x_values if numbered else None):
+        values = _in_order(np.where(kept, numbers.values, np.nan), given, "stations", "stations", column)
+        return replace(numbers, values=values), "The positions of the stations are those in the settings."
+    if not numbered:
+        return replace(numbers, values=numbers.values * _station_numbers(match, column)), ""
+    steps = np.diff(np.unique(numbers.values[np.isfinite(numbers.values)]))
+    own_places = settings.spacing is None and not (steps.size and steps.min() == 1)  # 5, 10, 15
+    if own_places or (numbers.unit and not settings.y_unit):
+        return numbers, ""
+    dimension = units.dimension(unit)
+    stated = (
+        stated_spacing(match.table, dimension)
+        if settings.spacing is None
+        else _spacing(settings.spacing, dimension)
     )
-    return replace(numbers, values=numbers.values * size, unit=unit or numbers.unit)
+    size, own = stated or (match.experiment.columns[name].step or 1, "")
+    shown = with_unit(number(size), own or numbers.unit or unit)
+    remark = (
+        f"are {shown} apart"
+        if stated
+        else f"are taken to be {shown} apart (the setting spacing changes that)"
+    )
+    return replace(numbers, values=numbers.values * size, unit=own or numbers.unit), f"The stations {remark}."
 
 
-def _spacing(setting: float | str) -> tuple[float, str]:
-    parsed = units.parse_measurement(setting)
-    if parsed is None or parsed[0] <= 0 or (parsed[2] and not units.of_kind(parsed[2], "length")):
+def _station_numbers(match: Match, column: Column) -> np.ndarray | float:
+    """The same distance beside every station is the distance between them, so their numbers multiply it."""
+    counters = [c for c in match.spare if c.is_numeric and (c.role == "station" or counts_laps(c))]
+    return counters[0].values if len(counters) == 1 and not column.varies else 1
+
+
+def _spacing(setting: float | str, dimension: str) -> tuple[float, str]:
+    size, _, unit = units.parse_measurement(setting) or (0, None, "")
+    unit = units.spelled(unit, dimension)
+    if size <= 0 or (unit and units.dimension(unit) != dimension):
         message = (
             f"The setting spacing is {quoted(str(setting))}. It must be a length above zero, such as 0.5 m."
         )
         raise Unreadable("bad-spacing", "Spacing not usable", message)
-    return parsed[0], spelled(parsed[2], "length")
-
-
-def _spacing_in(lines: tuple[str, ...]) -> tuple[float, str] | None:
-    """From a line such as "stations every 50 cm" or "Spacing (m): 2"."""
-    for line in lines:
-        if word := SPACING.search(folded(line)):
-            for match in sorted(LENGTH.finditer(line), key=lambda match: abs(match.start() - word.start())):
-                size = float((match[1] or match[4]).replace(",", "."))
-                if size and (unit := units.of_kind(match[2] or match[3], "length")):
-                    return size, unit
-    return None
+    return size, unit

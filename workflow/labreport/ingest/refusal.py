@@ -1,7 +1,5 @@
 """Why a file cannot be read, and the limits on its size."""
 
-from collections.abc import Sequence
-
 from labreport.result import Finding
 
 MAX_UNPACKED_BYTES = 200_000_000
@@ -17,8 +15,9 @@ HAND_IN = "Hand in the table of numbers itself, saved as .csv or .xlsx."
 class Unreadable(Exception):
     """Ends the reading of a file. `read` turns it into the dataset's one finding."""
 
-    def __init__(self, code: str, title: str, message: str, config: str = "") -> None:
+    def __init__(self, code: str, title: str, message: str, config: str = "", experiment: str = "") -> None:
         super().__init__(message)
+        self.experiment = experiment  # the one that the file seems meant for
         self.finding = Finding(code=code, title=title, message=message, config=config)
 
 
@@ -48,16 +47,3 @@ def check_cells(count: int) -> None:
 def check_series(count: int) -> None:
     if count > MAX_SERIES:
         raise too_large(f"The file has at least {count:,} series", f"{MAX_SERIES:,} series")
-
-
-def quoted(text: str) -> str:
-    """A user's text inside a sentence."""
-    text = " ".join(text.split())
-    return f"“{text if len(text) <= 50 else text[:49] + '…'}”"
-
-
-def listed(items: Sequence[str], most: int = 4) -> str:
-    """As "a, b and c", or "a, b, c and 7 more"."""
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

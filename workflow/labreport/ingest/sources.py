@@ -1,23 +1,20 @@
-"""A file's bytes to its tables. What kind of file it is goes by its content, not by its extension."""
+"""A file's bytes to sheets of cells, or to arrays. Its content decides, not its name."""
 
 import io
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from labreport.dataset import LeftOut
-from labreport.ingest import arrays, workbook
-from labreport.ingest.answer import take_answer
-from labreport.ingest.cells import text_of
-from labreport.ingest.grid import Grid, as_cells, make_grid, no_numbers
-from labreport.ingest.labels import names_in
-from labreport.ingest.layouts import find_tables
-from labreport.ingest.refusal import HAND_IN, MAX_UNPACKED_BYTES, Unreadable, listed, quoted, too_large
-from labreport.ingest.table import Table
+from labreport.ingest import npy, workbook
+from labreport.ingest.cells import Cell, text_of
+from labreport.ingest.refusal import HAND_IN, MAX_UNPACKED_BYTES, Unreadable, too_large
 from labreport.ingest.text import read_text
-from labreport.settings import ReadSettings
+from labreport.wording import listed, quoted
 
 EXPORT = "Export the table from that program as .csv, and hand that in."
 PICTURE = "Type the numbers into a spreadsheet, and hand that in as .csv or .xlsx."
@@ -59,13 +56,14 @@ OLE = b"\xd0\xcf\x11\xe0"
 
 
 class Source(Struct, frozen=True, kw_only=True, eq=False):
-    tables: list[Table]
-    answer: str | None = None
+    sheets: dict[str, Sequence[Sequence[Cell]]] = {}
+    arrays: dict[str, np.ndarray | None] = {}
+    semicolons: bool = False  # they separate the cells
     remarks: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
 
 
-def open_bytes(data: bytes, settings: ReadSettings) -> Source:
+def open_bytes(data: bytes, sheets: tuple[str, ...]) -> Source:
     if not data.strip(b" \t\r\n\x00\xef\xbb\xbf\xff\xfe"):
         raise Unreadable(
             "empty",
@@ -73,24 +71,19 @@ def open_bytes(data: bytes, settings: ReadSettings) -> Source:
             "The file is empty. Save the table again, and check it before handing it in.",
         )
     if data.startswith(b"PK\x03\x04") or data.startswith(b"PK\x05\x06"):
-        return _open_zip(data, settings)
+        return _open_zip(data, sheets)
     if data.startswith(b"\x93NUMPY"):
-        return Source(
-            tables=arrays.array_tables(
-                {"arr_0": arrays.load_array(io.BytesIO(data), "in the file")}, settings
-            )
-        )
+        return Source(arrays={"arr_0": npy.load_array(io.BytesIO(data), "in the file")})
     if data.startswith(OLE):
         if "WordDocument".encode("utf-16-le") in data:
             raise _not_a_table("a Word document", HAND_IN)
         workbook.measure_xls(data)
-        return _open_workbook(data, settings)
+        return _open_workbook(data, sheets)
     if match := SIGNATURE.match(data[:200]):
         raise _not_a_table(*SIGNATURES[int(str(match.lastgroup)[1:])][1:])
     rows, separator, mended = read_text(data)
-    source = _from_grids([make_grid(as_cells(rows), settings.decimal, semicolons=separator == ";")], settings)
-    remark = f"A comma was read as a decimal mark in {listed([f'row {row}' for row in mended])}."
-    return Source(tables=source.tables, answer=source.answer, remarks=(remark,) * bool(mended))
+    remark = f"A comma was read as a decimal mark in {listed([f'row {row}' for row in mended], 4)}."
+    return Source(sheets={"": rows}, semicolons=separator == ";", remarks=(remark,) * bool(mended))
 
 
 def _not_a_table(what: str, advice: str) -> Unreadable:
@@ -99,7 +92,7 @@ def _not_a_table(what: str, advice: str) -> Unreadable:
     )
 
 
-def _open_zip(data: bytes, settings: ReadSettings) -> Source:
+def _open_zip(data: bytes, sheets: tuple[str, ...]) -> Source:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             # zipfile never returns more of an entry than its stated size, so the statement can be trusted.
@@ -110,7 +103,7 @@ def _open_zip(data: bytes, settings: ReadSettings) -> Source:
                 )
             names = archive.namelist()
             if names and all(name.endswith(".npy") for name in names):
-                return Source(tables=arrays.array_tables(arrays.npz_arrays(archive), settings))
+                return Source(arrays=npy.npz_arrays(archive))
             if "xl/workbook.xml" in names:
                 workbook.measure_xlsx(archive)
             elif "mimetype" in names and b"spreadsheet" in archive.read("mimetype"):
@@ -129,36 +122,23 @@ def _open_zip(data: bytes, settings: ReadSettings) -> Source:
         UnicodeError,
     ):
         raise workbook.damaged("file") from None
-    return _open_workbook(data, settings)
+    return _open_workbook(data, sheets)
 
 
-def _open_workbook(data: bytes, settings: ReadSettings) -> Source:
-    sheets, hidden = workbook.read_workbook(data, tuple(names_in(settings.sheet)))
-    grids = [
-        make_grid(as_cells(_unpacked(rows)), settings.decimal, sheet=name if len(sheets) > 1 else "")
-        for name, rows in sheets.items()
-    ]
-    source = _from_grids(grids, settings)
-    left_out = tuple(LeftOut(f"Sheet {quoted(name)}", "it is hidden") for name in hidden)
-    return Source(tables=source.tables, answer=source.answer, left_out=left_out)
+def _open_workbook(data: bytes, sheets: tuple[str, ...]) -> Source:
+    found, hidden = workbook.read_workbook(data, sheets)
+    return Source(
+        sheets={name if len(found) > 1 else "": _unpacked(rows) for name, rows in found.items()},
+        left_out=tuple(LeftOut(f"Sheet {quoted(name)}", "it is hidden") for name in hidden),
+    )
 
 
 def _unpacked(rows: list[list[str | float]]) -> list[list[str | float]] | list[list[str]]:
     """A CSV file opened with the wrong separator has each whole line in column A."""
-    if (
-        len(rows[0]) == 1
-        and sum(isinstance(row[0], str) and bool(re.search(r"\d[,;\t] ?[-\d]", row[0])) for row in rows) > 1
-    ):
-        split = read_text(
-            "\n".join(text_of(row[0]) if not isinstance(row[0], str) else row[0] for row in rows).encode()
-        )[0]
-        return split if len(split) == len(rows) else rows
-    return rows
-
-
-def _from_grids(grids: list[Grid], settings: ReadSettings) -> Source:
-    answers = [answer for grid in grids if (answer := take_answer(grid))]
-    tables = [table for grid in grids for table in find_tables(grid, settings)]
-    if not tables:
-        raise no_numbers(grids)
-    return Source(tables=tables, answer=answers[-1] if answers else None)
+    packed = len(rows[0]) == 1 and sum(bool(re.search(r"\d[,;\t] ?[-\d]", str(row[0]))) for row in rows) > 1
+    split = (
+        read_text("\n".join(c if isinstance(c, str) else text_of(c) for (c,) in rows).encode())[0]
+        if packed
+        else []
+    )
+    return split if len(split) == len(rows) else rows

@@ -5,23 +5,13 @@ import re
 import numpy as np
 
 from labreport.ingest.cells import NUMBER, TEXT
-from labreport.ingest.headers import KINDS, parse_header
-from labreport.ingest.refusal import quoted
+from labreport.ingest.headers import parse_header
 from labreport.ingest.table import Column
-from labreport.ingest.vocabulary import ANSWER, SUMMARIES, folded
+from labreport.ingest.vocabulary import ANSWER, SUMMARIES
+from labreport.spacing import EXACT, is_even
+from labreport.wording import folded, quoted
 
 MOST_SUMMARIES = 8  # how many rows or columns at the end of a table are tried
-
-
-def summary_columns(columns: list[Column]) -> list[Column]:
-    labelled = [c for c in columns if c.header.tags & SUMMARIES.keys() and not c.header.subject]
-    return [
-        column
-        for column in labelled
-        for tags in [column.header.tags & SUMMARIES.keys()]
-        if not (tags == {"total"} and column.role in KINDS)  # "Total time" is the running time
-        if not (tags == {"extreme"} and sum("extreme" in other.header.tags for other in labelled) < 2)
-    ]
 
 
 def _last_place(values: np.ndarray) -> float:
@@ -81,28 +71,34 @@ def restated_trials(columns: list[Column]) -> dict[Column, str]:
 def summary_rows(columns: list[Column], pairs: list[tuple[Column, Column]]) -> dict[int, str]:
     """The rows of a table that are not points, each with the reason for saying so."""
     used = list(dict.fromkeys(column for pair in pairs for column in pair))
-    first = min((at for at, column in enumerate(columns) if column in used), default=0)
     # Where each run has its own two columns, a label in one says nothing of the others.
     apart = min(len({pair[side] for pair in pairs}) for side in (0, 1)) > 1
-    found: dict[int, str] = {}
-    for at, column in enumerate(columns):
-        # A label stands at the left or in a column of numbers. Words in the margin are remarks.
-        if (at <= first or column.is_numeric or column.role in ("run", "subject")) and not (
-            apart and column in used
-        ):
-            labelled = _labelled(column)
-            if labelled and at > first and column in used:
-                # In the midst of the table, beside a number, it is a remark on one missing value.
-                numbered = set(np.flatnonzero(columns[first].kinds >= NUMBER).tolist())
-                last = max(numbered - labelled.keys(), default=-1)
-                labelled = {row: why for row, why in labelled.items() if row > last or row not in numbered}
-            found |= labelled
+    found = _labelled_rows(columns, used, apart)
     rows = np.flatnonzero(np.any([column.kinds >= NUMBER for column in used], axis=0))
     rows = rows[~np.isin(rows, list(found))] if found else rows
     if 3 < len(rows) < 2000:
         values = np.array([column.values[rows] for column in used]).T
         reasons = _worked_out(values) or _stray(values, used[0].places[rows, 0])
         found |= dict(zip(rows[len(rows) - len(reasons) :].tolist(), reasons, strict=True))
+    return found
+
+
+def _labelled_rows(columns: list[Column], used: list[Column], apart: bool) -> dict[int, str]:
+    """A label stands at the left or in a column of numbers. Words in the margin are remarks."""
+    first = min((at for at, column in enumerate(columns) if column in used), default=0)
+    found: dict[int, str] = {}
+    for at, column in enumerate(columns):
+        if not (at <= first or column.is_numeric or column.role in ("run", "subject")) or (
+            apart and column in used
+        ):
+            continue
+        labelled = _labelled(column)
+        if labelled and at > first and column in used:
+            # In the midst of the table, beside a number, it is a remark on one missing value.
+            numbered = set(np.flatnonzero(columns[first].kinds >= NUMBER).tolist())
+            last = max(numbered - labelled.keys(), default=-1)
+            labelled = {row: why for row, why in labelled.items() if row > last or row not in numbered}
+        found |= labelled
     return found
 
 
@@ -138,7 +134,7 @@ def _worked_out(values: np.ndarray) -> list[str]:
         if (np.abs(step - usual) < 0.3 * np.abs(usual)).any():  # it carries on the run of the rows above
             continue
         if any(
-            _evenly_spaced(column) and not _evenly_spaced(column[:-1]) for column in values[: start + 1].T
+            is_even(np.sort(column)) and not is_even(np.sort(column[:-1])) for column in values[: start + 1].T
         ):
             continue  # it fills the one gap in them
         names = [statistic_of(row, values[:start]) for row in values[start:]]
@@ -147,20 +143,14 @@ def _worked_out(values: np.ndarray) -> list[str]:
     return []
 
 
-def _evenly_spaced(values: np.ndarray) -> bool:
-    steps = np.diff(np.sort(values))
-    return bool(steps[0] > 0 and np.ptp(steps) < 1e-6 * steps[0])
-
-
 def _stray(values: np.ndarray, rows: np.ndarray) -> list[str]:
     """The same for a few numbers under a gap, such as a fit's, that are at none of the preset values."""
     gaps = (rows[1:] - rows[:-1] > 1).nonzero()[0] + 1
     if not gaps.size or not len(rows) - 5 <= gaps[-1] > max(3, len(rows) / 2):
         return []
     for above, below in zip(values[: gaps[-1]].T, values[gaps[-1] :].T, strict=True):
-        steps = np.diff(above)
-        if steps[0] > 0 and np.allclose(steps, steps[0]):
-            places = (below - above[0]) / steps[0]
-            if (np.abs(places - places.round()) > 1e-3).all() and below[0] < above[-1]:
+        if above[1] > above[0] and is_even(above):
+            places = (below - above[0]) / (above[1] - above[0])
+            if (np.abs(places - places.round()) > EXACT).all() and below[0] < above[-1]:
                 return ["it stands apart under the table, at none of its preset values"] * len(below)
     return []

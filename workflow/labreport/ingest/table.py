@@ -7,9 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from labreport.dataset import LeftOut, column_letters
-from labreport.ingest.cells import NUMBER, TEXT
-from labreport.ingest.headers import KINDS, Header
-from labreport.ingest.refusal import quoted
+from labreport.ingest.cells import NUMBER, TEXT, read_cells
+from labreport.ingest.headers import Header
+from labreport.ingest.lexicon import Lexicon
+from labreport.wording import quoted, sentence
 
 ROW_ORDER = "the order of the rows"  # the `where` of station or sample numbers that the file leaves unwritten
 
@@ -36,28 +37,46 @@ class Column(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     @cached_property
     def is_numeric(self) -> bool:
         words = int(np.count_nonzero(self.kinds == TEXT))
-        return self.count > 0 and self.count * (4 if self.role in KINDS else 1) >= words
+        return self.count > 0 and self.count * (4 if self.header.measured else 1) >= words
 
     @property
     def title(self) -> str:
         """How a sentence names it."""
         return quoted(self.header.text) if self.header.text else self.where
 
-    def headed(self, **changes: object) -> "Column":
-        return replace(self, header=replace(self.header, **changes))
+    @property
+    def made(self) -> bool:
+        """Whether it only counts the rows, and so says nothing of which of them are empty."""
+        return self.where == ROW_ORDER
+
+    @property
+    def varies(self) -> bool:
+        return self.count < 2 or bool(np.nanmax(self.values) > np.nanmin(self.values))
+
+    def holding(self, cells: np.ndarray) -> "Column":
+        kinds, values = read_cells(cells)
+        return replace(self, cells=cells, kinds=kinds, values=values)
 
     def left_out(self, reason: str) -> LeftOut:
-        return LeftOut(self.where[:1].upper() + self.where[1:], reason)
+        return LeftOut(sentence(self.where), reason)
 
 
 class Table(Struct, frozen=True, kw_only=True, eq=False):
     columns: tuple[Column, ...]
+    lexicon: Lexicon
     sheet: str = ""
     where: str = ""  # "Rows 3–12"
     caption: str = ""  # the line above it
     context: tuple[str, ...] = ()  # the sheet's other lines, which may name the lab or the units
     across: bool = False  # the first column is a row of the sheet that holds the stations or times
     left_out: tuple[LeftOut, ...] = ()
+
+    def omitted(self, reason: str) -> LeftOut:
+        return on_sheet(LeftOut(self.where, reason), self.sheet)
+
+
+def on_sheet(entry: LeftOut, sheet: str) -> LeftOut:
+    return LeftOut(f"{entry.where} of {quoted(sheet)}", entry.reason) if sheet else entry
 
 
 def numbered(header: Header, values: np.ndarray, where: str, rows: np.ndarray | None = None) -> Column:
@@ -71,6 +90,12 @@ def numbered(header: Header, values: np.ndarray, where: str, rows: np.ndarray | 
         places=np.column_stack([rows, np.zeros_like(rows)]),
         where=where,
     )
+
+
+def both(one: Column, two: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Their numbers in the rows where each has one."""
+    rows = np.isfinite(one.values) & np.isfinite(two.values)
+    return one.values[rows], two.values[rows]
 
 
 def column_title(index: int) -> str:

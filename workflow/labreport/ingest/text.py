@@ -6,14 +6,13 @@ import re
 from collections import defaultdict
 from itertools import combinations, islice
 
-from charset_normalizer import from_bytes
-
 from labreport import units
+from labreport.decoding import decoded
 from labreport.ingest.cells import NUMBER, TEXT, read_cell
 from labreport.ingest.headers import parse_header
-from labreport.ingest.refusal import HAND_IN, MAX_COLUMNS, Unreadable, check_size, quoted
+from labreport.ingest.refusal import HAND_IN, MAX_COLUMNS, Unreadable, check_size
+from labreport.wording import quoted
 
-ENCODINGS = {"utf_8": 0, "utf_16": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}  # lowest rank first
 SEPARATORS = ("\t", ";", "|", ", ", ",", ": ", " ")  # the first wins a tie
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 # A word with what belongs to it: "Time (s)", "t / s", "1.25 ± 0.02".
@@ -23,14 +22,10 @@ WHOLE, DIGITS = re.compile(r"\s*[-+−]?\d+"), re.compile(r"\d+(?:[eE][-+−]?\d
 
 def read_text(data: bytes) -> tuple[list[list[str]], str, list[int]]:
     """The rows, the separator, and the numbers of the rows in which a decimal comma had split a cell."""
-    # Digits are no language: left to itself, the detector rejects them as noise or prefers garbled UTF-8.
-    matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False)
-    match = min(
-        matches, key=lambda one: (str(one)[:100].count("\0") > 3, ENCODINGS[one.encoding]), default=None
-    )
-    text = str(match or "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x00\x1a")
+    whole = decoded(data)
+    text = (whole or "").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x00\x1a")
     start = text[:4000]
-    if match is None or len(CONTROL.findall(start)) > 2 + len(start) / 100:
+    if whole is None or len(CONTROL.findall(start)) > 2 + len(start) / 100:
         raise Unreadable(
             "not-a-table", "Not a table", f"The file is neither text nor a spreadsheet. {HAND_IN}"
         )
@@ -64,30 +59,35 @@ def _separator(lines: list[str]) -> str:
     present = [separator for separator in SEPARATORS if separator in joined]
     if present in ([","], [";"]) and present[0] in lines[0]:
         return present[0]
-    scores = dict.fromkeys(SEPARATORS, 0.0)
-    for line in sample[:6] + sample[6:][:: 1 + len(sample) // 12]:
-        digits = sum(map(str.isdigit, line))
-        for separator in SEPARATORS:
-            if separator not in line and (separator != " " or "\t" not in line):
-                continue
-            cells = line.split() if separator == " " else _split([line], separator)[0]
-            numbers = [cell for cell in cells if read_cell(cell).kind >= NUMBER]
-            share = sum(map(str.isdigit, "".join(numbers))) / digits
-            if separator == " ":  # any sentence splits at spaces, "Trial 1" too
-                share *= 0.99 * (not re.search(r"[;|]|, |,[^\d\s]|[^\d\s],|\.\d+,", line))
-                share *= 0.1 if "\t" in line and not re.search(r"\d +[-+−\d]", line) else 1
-            scores[separator] += share * (1 if len(numbers) > 1 else 0.1)
+    some = sample[:6] + sample[6:][:: 1 + len(sample) // 12]
+    scores = {separator: sum(_score(line, separator) for line in some) for separator in SEPARATORS}
     best = max(scores, key=scores.__getitem__)
-    if best == ", " and any('"' in line for line in sample):
-        return ","
-    # "1, 2" and "1,2" in one file are both two cells, unless every comma without a space is a decimal mark.
-    if best in (",", ", ") and any(", " in line for line in sample):
-        widths = {line.count(", ") for line in sample[len(sample) // 3 :]}
-        spaced = (
-            scores[", "] >= scores[","] and len(widths) == 1 and not re.search(r'\d\.\d|"', "".join(sample))
-        )
-        return ", " if spaced and any(re.search(r"\d,\d", line) for line in sample) else ","
+    if best in (",", ", "):
+        return ", " if scores[", "] >= scores[","] and _bare_commas_are_decimal(sample) else ","
     return best if scores[best] else next((s for s in "\t;," if any(s in line for line in lines[:20])), "\t")
+
+
+def _score(line: str, separator: str) -> float:
+    if separator not in line and (separator != " " or "\t" not in line):
+        return 0
+    cells = line.split() if separator == " " else _split([line], separator)[0]
+    numbers = [cell for cell in cells if read_cell(cell).kind >= NUMBER]
+    share = sum(map(str.isdigit, "".join(numbers))) / sum(map(str.isdigit, line))
+    if separator == " ":  # any sentence splits at spaces, "Trial 1" too
+        share *= 0.99 * (not re.search(r"[;|]|, |,[^\d\s]|[^\d\s],|\.\d+,", line))
+        share *= 0.1 if "\t" in line and not re.search(r"\d +[-+−\d]", line) else 1
+    return share * (1 if len(numbers) > 1 else 0.1)
+
+
+def _bare_commas_are_decimal(sample: list[str]) -> bool:
+    """Otherwise "1, 2" and "1,2" in one file are both two cells."""
+    text, widths = "\n".join(sample), {line.count(", ") for line in sample[len(sample) // 3 :]}
+    return (
+        ", " in text
+        and len(widths) == 1
+        and bool(re.search(r"\d,\d", text))
+        and not re.search(r'\d\.\d|"', text)
+    )
 
 
 def _is_data(row: list[str]) -> bool:
@@ -131,13 +131,17 @@ def _joinings(row: list[str], width: int) -> list[list[str]]:
     return found
 
 
+def _names_columns(row: list[str]) -> bool:
+    headers = list(map(parse_header, row))
+    return any(header.role for header in headers) and (len(row) > 1 or bool(headers[0].unit))
+
+
 def _rejoin_decimals(rows: list[list[str]]) -> list[int]:
     """Mend, in place, rows such as 2,84,4 under a header of two columns."""
     if len(set(map(len, rows))) == 1:
         return []
     width, header = _usual_width(rows), _header_above_data(rows)
-    named = len(header) > 1 or any(parse_header(cell).unit for cell in header)
-    every_row = named and len(header) < width and any(parse_header(cell).role for cell in header)
+    every_row = len(header) < width and _names_columns(header)
     every_row = every_row and not any("." in cell for row in rows[-50:] if _is_data(row) for cell in row)
     width = len(header) if every_row else width
     mended = []
@@ -188,7 +192,7 @@ def _tokens(line: str) -> list[tuple[str, int, int]]:
 
 
 def _is_unit(word: str, before: str) -> bool:
-    known = word.lower() in ("am", "pm") or units.kind(units.standard(word)) is not None
+    known = word.lower() in ("am", "pm") or units.is_spelled(word)
     return known and read_cell(before).kind >= NUMBER
 
 
@@ -219,7 +223,7 @@ def _split_words(line: str, row: list[str], width: int) -> list[str]:
     numbered: list[str] = []
     for word in words:
         label = parse_header(numbered[-1]) if numbered and re.match(r"#?\d+(?![.,\d])", word) else None
-        if label and label.role in ("run", "subject", "time", "station") and not label.run:
+        if label and label.role in ("run", "subject", units.TIME, "station") and not label.run:
             numbered[-1] += " " + word
         else:
             numbered.append(word)

@@ -7,12 +7,15 @@ from msgspec import Struct
 
 from labreport import units
 from labreport.dataset import cell_name
+from labreport.experiments.schema import Variable
 from labreport.ingest.cells import CLOCK, MEASURE, read_cell, text_of
-from labreport.ingest.clocks import clock_times, holds_clock_times, hours_of_day
-from labreport.ingest.refusal import Unreadable, quoted
+from labreport.ingest.clocks import Pace, clock_times, holds_clock_times, hours_of_day
+from labreport.ingest.refusal import Unreadable
 from labreport.ingest.table import Column
 from labreport.settings import ReadSettings
+from labreport.wording import quoted
 
+PACES: dict[str, Pace] = {"ms": "stopwatch", "s": "stopwatch", "min": "day", "h": "day"}
 LARGEST = 1e250  # leaves room to change a number's unit
 
 
@@ -24,38 +27,39 @@ class Numbers(Struct, frozen=True, kw_only=True, eq=False):
     dated: bool = False
 
 
-def spelled(unit: str, kind: units.Kind | None) -> str:
-    return (kind and units.of_kind(unit, kind)) or units.standard(unit)
-
-
 def numbers_in(
-    column: Column, kind: units.Kind | None, given: str | None, family: str, settings: ReadSettings
+    column: Column, variable: Variable, given: str | None, molar_mass: float | None, settings: ReadSettings
 ) -> Numbers:
     """`given` is the unit from the settings, which outranks the header's."""
     if column.doubtful is not None and column.doubtful.any():
         raise _doubtful_mark(column, int(np.argmax(column.doubtful)))
-    unit = spelled(given or column.header.unit, kind)
+    declared = units.standard(variable.unit or "")
+    dimension, pace = units.dimension(declared), PACES.get(declared, "any")
+    unit = units.spelled(given or column.header.unit, dimension)
     clocks = column.kinds == CLOCK
     if clocks.any() and holds_clock_times(column):
-        times, unit, first, dated = clock_times(column, unit, family, settings)
+        times, unit, first, dated = clock_times(column, unit, pace, settings)
         return Numbers(values=times, unit=unit, clock=first, dated=dated)
     values = np.where(clocks | (np.abs(column.values) > LARGEST), np.nan, column.values)
+    if MEASURE in column.kinds:
+        return _with_own_units(column, values, unit, dimension, molar_mass)
+    bare = pace == "day" and column.role == units.TIME and unit in ("", "h") and not given
+    if bare and (hours := hours_of_day(values)) is not None:
+        return Numbers(values=hours, unit="h", clock="h")
+    return Numbers(values=values, unit=unit)
+
+
+def _with_own_units(
+    column: Column, values: np.ndarray, unit: str, dimension: str, molar_mass: float | None
+) -> Numbers:
+    """Cells such as "25 cm" or "1.25 ± 0.02". With no unit in the header, the commonest one holds."""
     measures = np.flatnonzero(column.kinds == MEASURE)
-    if not measures.size:
-        bare = family == "cortisol" and column.role == "time" and unit in ("", "h") and not given
-        if bare and (hours := hours_of_day(values)) is not None:
-            return Numbers(values=hours, unit="h", clock="h")
-        return Numbers(values=values, unit=unit)
     readings = [read_cell(cell) for cell in column.cells[measures].tolist()]
-    own = [spelled(reading.unit, kind) for reading in readings]
+    own = [units.spelled(reading.unit, dimension) for reading in readings]
     for candidate, count in Counter(filter(None, own)).most_common():
-        if not unit and (
-            units.kind(candidate) == (kind or units.kind(candidate) or "") or 2 * count > column.count
-        ):
-            unit = candidate
-    scales = np.array(
-        [(units.factor(name, unit) or np.nan) if name and name != unit else 1.0 for name in own]
-    )
+        fitting = units.is_spelled(candidate) and dimension in ("", units.dimension(candidate))
+        unit = unit or candidate * (fitting or 2 * count > column.count)
+    scales = np.array([(units.factor(name, unit, molar_mass) or np.nan) if name else 1.0 for name in own])
     values[measures] *= scales
     errors = np.full(len(values), np.nan)
     errors[measures] = np.array([reading.error for reading in readings], float) * scales
@@ -71,16 +75,3 @@ def _doubtful_mark(column: Column, at: int) -> Unreadable:
         f'first, or decimal: "{other}" for the second.'
     )
     return Unreadable("decimal-mark", "Decimal mark or thousands?", message, f'decimal: "{mark}"')
-
-
-def constant_error(setting: float | str, key: str, values: np.ndarray, unit: str) -> np.ndarray | None:
-    """Each value's error from a setting such as 0.1, "1e-3", "20 ms" or "5%". None if it is no number."""
-    if (parsed := units.parse_measurement(setting)) is None:
-        return None
-    size, _, own = parsed
-    scale = 1.0 if own in ("", "%") or not unit else units.factor(own, unit)
-    if scale is None or size <= 0:
-        need = "be above zero" if size <= 0 else f"be in a unit that converts to {unit}"
-        message = f"The setting {key} is {quoted(str(setting))}, but it must {need}."
-        raise Unreadable("bad-error", "Error not usable", message)
-    return np.abs(values) * size / 100 if own == "%" else np.full(len(values), size * scale)

@@ -4,30 +4,67 @@ Words are in lower case and without accents. An underscore joins the two words o
 """
 
 import re
-import unicodedata
 
-HEIGHTS = "height altura hauteur hohe hoehe altezza altitude"
-
-# What a column holds.
+# Quantities that many experiments share, each with a unit that gives its dimension. An experiment that lists
+# one of these keys among a column's `names` gets all of its words.
 QUANTITIES = {
-    "time": "time times timing timings timestamp timepoint time_point time_stamp tiempo tiempos tempo "
-    "tempos tempi temps zeit zeiten uhrzeit zeitpunkt messzeit laufzeit gesamtzeit zwischenzeit duration "
-    "duracion duracao duree dauer durata stopwatch cronometro chrono chronometre stoppuhr clock elapsed "
-    "horario orario instante datetime split splits "
-    "seconds minutes hours segundos minutos horas secondes heures sekunden minuten stunden secondi minuti",
-    "position": "position positions pos posicion posiciones posicao posicoes posizione posizioni ort "
-    "distance distances dist distancia distancias distanza distanze distanz strecke wegstrecke weg "
-    "entfernung abstand displacement disp desplazamiento deslocamento deplacement spostamento espacio "
-    "espaco spazio location "
-    "meters metres metros metri " + HEIGHTS,
-    "cortisol": "cortisol cort kortisol cortisolo cortisole hydrocortisone speichelcortisol cortisolemia",
+    "time": (
+        "s",
+        "time times timing timings timestamp timepoint time_point time_stamp tiempo tiempos tempo tempos "
+        "tempi temps zeit zeiten uhrzeit zeitpunkt messzeit laufzeit gesamtzeit zwischenzeit fallzeit "
+        "duration duracion duracao duree dauer durata stopwatch cronometro chrono chronometre stoppuhr clock "
+        "elapsed horario orario instante datetime split splits "
+        "seconds minutes hours segundos minutos horas secondes heures sekunden minuten stunden secondi "
+        "minuti",
+    ),
+    "period": (
+        "s",
+        "period periods periodo periodos periodi periode periodes periodendauer schwingungsdauer",
+    ),
+    "position": (
+        "m",
+        "position positions pos posicion posiciones posicao posicoes posizione posizioni ort distance "
+        "distances dist distancia distancias distanza distanze distanz strecke wegstrecke fallstrecke weg "
+        "entfernung abstand displacement disp desplazamiento deslocamento deplacement spostamento espacio "
+        "espaco spazio location meters metres metros metri",
+    ),
+    "height": ("m", "height heights altura alturas hauteur hohe hoehe fallhohe fallhoehe altezza altitude"),
+    "length": (
+        "m",
+        "length lengths len longitud longitudes largo comprimento longueur lange laenge fadenlange "
+        "fadenlaenge pendellange pendellaenge lunghezza lunghezze",
+    ),
+    "velocity": ("m/s", "velocity vel speed velocidad velocidade rapidez vitesse geschwindigkeit velocita"),
+    "acceleration": ("m/s²", "acceleration accel acc aceleracion aceleracao beschleunigung accelerazione"),
+    "mass": ("kg", "mass masses masa masas massa massas masse massen"),
+    "force": ("N", "force forces fuerza forca kraft gewichtskraft federkraft forza"),
+    "weight": ("N", "weight weights load peso pesos pesi poids gewicht"),
+    "voltage": (
+        "V",
+        "voltage voltages potential pd emf ddp voltaje voltagem potencial potenziale tension tensao tensione "
+        "volt volts spannung kondensatorspannung",
+    ),
+    "current": (
+        "A",
+        "current currents amperage amperagem amperaje corriente corrente courant intensidad "
+        "intensite amps amperes strom stromstarke stromstaerke",
+    ),
+    "pressure": ("Pa", "pressure presion pressao pression druck pressione"),
+    "volume": ("l", "volume volumen"),
+    "temperature": ("K", "temperature temperatura temperatur"),
+    "frequency": ("Hz", "frequency freq frecuencia frequencia frequence frequenz frequenza"),
+    "angle": ("°", "angle angulo winkel angolo"),
+}
+# Numbers that count off places and times.
+COUNTERS = {
     "station": "station stations stn sta estacion estacao stazione stationen marker mark marca marque "
     "markierung gate photogate checkpoint traguardo poste",
     "sample": "sample samples muestra amostra echantillon prelevement probe campione prelievo draw tube",
+}
+# What else a column may hold.
+OTHERS = {
     # Worked out from the others, or measured beside them.
-    "other": "velocity vel speed velocidad velocidade rapidez vitesse geschwindigkeit velocita acceleration "
-    "accel acc aceleracion aceleracao beschleunigung accelerazione force pressure temperature energy "
-    "momentum angle mass weight age frame reaction squared sqrt log ln residual residuals percent rate",
+    "other": "energy momentum age frame reaction squared sqrt log ln residual residuals percent rate",
     "date": "date fecha datum",
     "note": "note notes comment comments remark remarks nota notas comentario comentarios observaciones "
     "observacoes remarque remarques commentaire bemerkung bemerkungen kommentar notiz commento osservazioni "
@@ -77,19 +114,23 @@ QUALIFIERS = {
     "filler": "of since after desde depuis seit the at in to for from de del della da do di du la le der en "
     "em value values valor valeur wert valore data reading readings result results measured",
 }
-TAGS = {
+TAGS = {word: key for key, (_, words) in QUANTITIES.items() for word in words.split()} | {
     word: tag
-    for table in (QUANTITIES, IDENTIFIERS, SUMMARIES, QUALIFIERS)
+    for table in (COUNTERS, OTHERS, IDENTIFIERS, SUMMARIES, QUALIFIERS)
     for tag, words in table.items()
     for word in words.split()
 }
-
-# Symbols for a position. The second kind is one only with a unit of length, or when the lab is named.
-POSITION_SYMBOLS = ("x", "d", "s")
-HEIGHT_SYMBOLS = ("y", "z", "h")
-
+# Letters that stand for a quantity, and the quantity where the letter alone says so.
+SYMBOLS = {"t": "time", "x": "position", "d": "position"} | dict.fromkeys("cshyz", "")
+NUMBER_WORDS = {
+    5: "five cinco cinq funf cinque",
+    10: "ten diez dez dix zehn dieci",
+    20: "twenty veinte vinte vingt zwanzig venti",
+}
+SEMESTER = re.compile(r"\b(spring|fall) ?(\d{4}|2\d\b|semester|term|quarter)|\d{4} spring\b")
 # These name subjects only where they tell series apart. Elsewhere they may say who held a stopwatch.
 PERSONS = ("name", "person", "nombre", "persona", "nome", "pessoa", "nom", "personne")
+TIME_POINTS = ("timepoint", "zeitpunkt")
 WAKING = ("awakening", "waking", "despertar", "acordar", "reveil", "aufwachen", "erwachen", "risveglio")
 
 MISSING = re.compile(
@@ -99,16 +140,10 @@ MISSING = re.compile(
 )
 UNDETECTED = re.compile(r"[<>≤≥]=?\s*[\d.,].*|<\s*[a-z]+|n\.?d\.?|bdl|blq|bloq|lod|not detected|below .*")
 ANSWER = re.compile(
-    r"(?:(?:my|our|the|final|average|avg|mean|measured|calculated|experimental|ball|ball's|cortisol)\W+)*"
+    r"(?:(?:my|our|the|final|average|avg|mean|measured|calculated|experimental"
+    r"|ball|ball's|[a-z]+(?= rate))\W+)*"
     r"(?:v|velocity|speed|slope|gradient|rate|result|answer|velocidad|velocidade|rapidez|vitesse|pendiente"
     r"|pente|geschwindigkeit|steigung|ergebnis|velocita|pendenza|resultado|resultat|risultato|tasa|taxa)"
     r"(?:[ _]?(?:avg|average|mean|media|moyenne|exp|v|of rise|of increase|of (?:the )?ball|is|was))*"
 )
 SPACING = re.compile(r"spacing|spaced|apart|every|separa|espac|cada|tous les|abstand|alle |ogni|between")
-
-
-def folded(text: str) -> str:
-    """Text as it is compared: lower case, no accents, single spaces."""
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return " ".join(text.casefold().split())

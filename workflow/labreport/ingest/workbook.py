@@ -13,16 +13,8 @@ import zipfile
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from labreport.ingest.cells import Cell
-from labreport.ingest.refusal import (
-    MAX_UNPACKED_BYTES,
-    Unreadable,
-    check_cells,
-    check_size,
-    listed,
-    quoted,
-    too_large,
-)
-from labreport.ingest.vocabulary import folded
+from labreport.ingest.refusal import MAX_UNPACKED_BYTES, Unreadable, check_cells, check_size, too_large
+from labreport.wording import folded, listed, quoted
 
 XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
 XLSX_UNPLACED = re.compile(rb"<(?:\w+:)?c(?:>|\s(?![^>]*\br=))")

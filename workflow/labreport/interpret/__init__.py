@@ -10,15 +10,17 @@ from labreport.checks.plausibility import expected_of
 from labreport.dataset import Dataset
 from labreport.fit import predict
 from labreport.fit.combine import combine
+from labreport.fit.constants import with_constants
 from labreport.fit.exclusions import computable
 from labreport.fit.plan import plan_for
 from labreport.fit.rivals import rivals
 from labreport.fit.series import fit_and_screen, r_squared, series_result
 from labreport.fit.trace import trace
 from labreport.interpret.claim import check_claim
-from labreport.interpret.method import formula, method, textbook_note
+from labreport.interpret.method import formula, method, textbook_note, working
 from labreport.interpret.verdicts import on_conditions, on_rivals
-from labreport.result import Finding
+from labreport.models.choice import UnitMismatch
+from labreport.result import Finding, Headline
 from labreport.settings import Settings
 
 OUT_OF_RANGE = Finding(
@@ -34,7 +36,15 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
     """Bad data give findings. Only a bad model setting raises, with UserError."""
     if not all(map(computable, dataset.series)):
         dataset = replace(dataset, series=(), findings=(OUT_OF_RANGE, *dataset.findings))
-    if not dataset.series:
+    settings, asked = settings.under(dataset.declaration), None
+    try:
+        asked = plan_for(dataset, settings) if dataset.series else None
+    except UnitMismatch as error:
+        finding = Finding(
+            code="mixed-units", title="Units do not match", message=f"The setting {error}.".replace("`", "")
+        )
+        dataset = replace(dataset, series=(), findings=(finding,))
+    if asked is None:
         return Analysis(
             dataset=dataset.name,
             sha256=dataset.sha256,
@@ -43,15 +53,15 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
             findings=dataset.findings,
             data=dataset,
         )
-    asked = plan_for(dataset, settings)
     plan, fitted = fit_and_screen(asked)
     results = [series_result(plan, one) for one in fitted]
-    combined = combine(plan, fitted)
+    combined = with_constants(plan, combine(plan, fitted))
     checks, found = run_checks(Case(plan, fitted, combined))
     findings = sorted((*dataset.findings, *found), key=lambda finding: not finding.matters)
     headline = combined.headline
-    if plan.moving and plan.name == "velocity" and any(finding.code == "curvature" for finding in found):
-        headline = replace(headline, quantity=headline.quantity.replace("velocity", "mean velocity", 1))
+    if plan.moving and plan.is_declared and any(finding.code == "curvature" for finding in found):
+        headline = replace(headline, quantity=headline.quantity.replace(plan.name, f"mean {plan.name}", 1))
+    expected = expected_of(plan)
     predictions = predict.predictions(plan, fitted)
     reach = predict.reach(plan, predictions)
     fits = [one.solved.fit for one in fitted if one.solved]
@@ -74,7 +84,9 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         checks=checks,
         method=method(plan, fitted, combined, asked.noisy),
         textbook_note=textbook_note(plan, fitted, results),
-        expected=expected_of(plan),
+        expected=expected,
+        percent_difference=_percent_difference(headline, expected),
+        working=working(plan, results),
         rivals=others,
         verdict=on_rivals(others, verdict),
         predictions=predictions,
@@ -85,3 +97,9 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
     )
     answer = settings.answer or dataset.answer
     return replace(analysis, claim=check_claim(answer, dataset, analysis)) if answer else analysis
+
+
+def _percent_difference(found: Headline, expected: Headline | None) -> float | None:
+    if found.value is None or expected is None or not expected.value:
+        return None
+    return 100 * (found.value - expected.value) / abs(expected.value)

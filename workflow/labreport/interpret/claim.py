@@ -41,6 +41,7 @@ class Answer(NamedTuple):
     value: Figure
     error: Figure | None
     unit: str
+    molar_mass: float | None = None  # of what the experiment measures
 
 
 class Method(NamedTuple):
@@ -126,6 +127,7 @@ def check_claim(text: str, dataset: Dataset, result: Result) -> Claim:
     if headline.value is None:
         message = f"{yours} could not be checked, because the data gave no result."
         return Claim(text=text, follows=False, checked=False, message=message)
+    answer = answer._replace(molar_mass=dataset.declaration.molar_mass)
     with np.errstate(all="ignore"):
         methods = list(_methods(dataset, result))
         for method in methods:
@@ -177,7 +179,7 @@ def _figure(value: float, text: str) -> tuple[Figure, int]:
 
 def _scale(unit: str, answer: Answer) -> float | None:
     """What takes a number in `unit` to the answer's unit. An answer without one is taken as it stands."""
-    return units.factor(unit, answer.unit) if unit and answer.unit else 1.0
+    return units.factor(unit, answer.unit, answer.molar_mass) if unit and answer.unit else 1.0
 
 
 def _shown(method: Method, answer: Answer) -> str:
@@ -249,7 +251,11 @@ def _explain(answer: Answer, methods: list[Method], dataset: Dataset, result: Re
         if answer.value.is_rounded(method.value):
             return "unit", f"Your number is right, but its unit is {method.unit}, not {answer.unit}."
     if answer.value.digits > 1:  # a single digit would match some slip by chance
-        of_slope = _slope_slip(answer, methods[:2], dataset) if result.model in STRAIGHT else None
+        of_slope = (
+            _slope_slip(answer, methods[:2], dataset)
+            if result.model in STRAIGHT and dataset.declaration.plain
+            else None
+        )
         if found := of_slope or _digit_slip(answer, methods[:2]):
             return found
     if _scale(methods[0].unit, answer) is None:
@@ -263,7 +269,9 @@ def _slope_slip(answer: Answer, methods: list[Method], dataset: Dataset) -> tupl
         sentences = f"You would get your number by {causes}. {slips[0].advice}"
         return slips[0].code, sentences.format(x=dataset.x.symbol, y=dataset.y.symbol)
     for unit, method in product(_other_units(dataset), methods):
-        if (scale := units.factor(method.unit, unit)) and answer.value.is_rounded(method.value * scale):
+        if (scale := units.factor(method.unit, unit, answer.molar_mass)) and answer.value.is_rounded(
+            method.value * scale
+        ):
             return "unit", f"Your number is right in {unit}, so check the unit."
     return None
 
@@ -293,7 +301,9 @@ def _reproduces(slip: Slip, answer: Answer, dataset: Dataset) -> bool:
 def _other_units(dataset: Dataset) -> list[str]:
     """The slope's unit with one of its two parts changed."""
     x, y = dataset.x.unit, dataset.y.unit
-    pairs = [(other, x) for other in OTHER_UNITS if y and units.factor(y, other)]
+    pairs = [
+        (other, x) for other in OTHER_UNITS if y and units.factor(y, other, dataset.declaration.molar_mass)
+    ]
     pairs += [(y, other) for other in OTHER_UNITS if x and units.factor(x, other)]
     return [units.per(*pair) for pair in pairs] + ["km/h"]
 

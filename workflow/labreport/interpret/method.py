@@ -5,18 +5,45 @@ from statistics import fmean
 
 from labreport import rounding
 from labreport.fit.combine import Combined, conditions
+from labreport.fit.constants import uncertain
 from labreport.fit.estimate import mean_of, symmetric
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
+from labreport.models.formula import displayed, names_in
 from labreport.result import SeriesResult, Textbook
 from labreport.wording import listed
 
 
 def formula(plan: Plan) -> str:
     x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
-    if plan.model.name == "line" and not plan.model.fixed.keys() & {"slope"}:
+    x = f"({x})" if " " in x or "/" in x else x
+    if plan.model.name == "line" and plan.experiment.plain and "slope" not in plan.model.fixed:
         return f"{y} = {y}₀ + {plan.symbol}·{x}"
     return plan.model.shown(x, y)
+
+
+def working(plan: Plan, results: list[SeriesResult]) -> tuple[str, ...]:
+    """The steps before the fit and after it, with the first series' numbers."""
+    experiment, constants = plan.experiment, plan.dataset.constants
+    lines = [
+        f"{experiment.shown(name)} = {experiment.shown(text)}" for name, text in plan.dataset.steps.items()
+    ]
+    formula = experiment.result.rpartition("=")[2].strip() if plan.is_declared else ""
+    used = names_in(" ".join([experiment.x, experiment.y, *plan.dataset.steps.values(), formula]))
+    lines += [
+        f"{experiment.shown(name)} = {rounding.measurement(*each)}"
+        for name, each in constants.items()
+        if name in used
+    ]
+    if formula and (head := results[0].headline).value is not None:
+        values = {
+            p.name: f"({rounding.measurement(p.value, p.uncertainty, p.unit)})" for p in results[0].parameters
+        }
+        steps = [plan.symbol, displayed(formula), *[displayed(formula, values)] * bool(plan.result)]
+        lines.append(
+            " = ".join([*dict.fromkeys(steps), rounding.measurement(head.value, head.uncertainty, head.unit)])
+        )
+    return tuple(lines)
 
 
 def _fitting(plan: Plan, solved: list[Solved], asked_noisy: str) -> str:
@@ -27,8 +54,8 @@ def _fitting(plan: Plan, solved: list[Solved], asked_noisy: str) -> str:
     how = "least squares" + ", weighted by the stated errors" * any(one.fit.stated for one in solved)
     if plan.inverted:
         return (
-            f"The error is in {x}, so {x} was fitted against {y} by {how}, and {plan.symbol} is 1 over that "
-            "slope."
+            f"The error is in {x}, so {x} was fitted against {y} by {how}, and "
+            f"{plan.symbol if plan.experiment.plain else 'the slope'} is 1 over that slope."
         )
     if plan.noisy == "x":
         return (
@@ -81,13 +108,21 @@ def method(plan: Plan, fitted: list[FittedSeries], combined: Combined, asked_noi
         _fitting(plan, solved, asked_noisy),
         _uncertainty(plan, solved[0]) if len(fitted) == 1 else _combining(plan, fitted, combined),
     ]
-    allowed = ["unequal scatter"] * any(one.noise.spread is not None for one in solved)
+    known = any(one.fit.points.spread is not None for one in solved)
+    uneven = (
+        f"the way in which working out {plan.axes[1].symbol} stretches the scatter"
+        if known
+        else "unequal scatter"
+    )
+    allowed = [uneven] * any(one.noise.spread is not None for one in solved)
     allowed += ["correlation between neighbouring points"] * any(one.noise.correlation for one in solved)
     if allowed:
         sentences.append(
-            f"The result and all intervals allow for signs of {listed(allowed)}; "
+            f"The result and all intervals allow for {'signs of ' * (not known)}{listed(allowed)}; "
             "the ± of a parameter in the table is that of plain least squares."
         )
+    if constants := uncertain(plan):
+        sentences.append(f"The result’s ± includes that of {listed(constants)}.")
     if profiled := list(dict.fromkeys(name for one in solved for name in one.estimates.profiled)):
         sentences.append(f"Profile intervals, which may be lopsided, are given for {listed(profiled)}.")
     return tuple(filter(None, sentences))
@@ -112,11 +147,11 @@ def _flattening(plan: Plan, books: list[tuple[Textbook, int]], one_condition: bo
     shortfall = 100 * (1 - fmean(book.r_squared or 0.0 for book, _ in books))
     size = "less than 0.01%" if shortfall < 0.01 else f"{rounding.number(shortfall, 2)}%"
     value = ""
-    if one_condition:
+    if one_condition and not plan.result:
         level = plan.settings.confidence
         slopes = [symmetric(book.slope or 0.0, book.slope_se or 0.0, n - 2, level) for book, n in books]
         value = f", {plan.amount(mean_of(slopes, level))}{' on average' * (len(books) > 1)},"
     return (
-        f"The textbook {plan.name}{value} takes {x} as exact. Errors in {x} flatten that line, here by "
-        f"{size}, so the result above fits {x} against {y} instead."
+        f"The textbook {'line' if plan.result else plan.name}{value} takes {x} as exact. Errors in {x} "
+        f"flatten that line, here by {size}, so the result above fits {x} against {y} instead."
     )

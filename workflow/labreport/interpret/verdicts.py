@@ -3,7 +3,7 @@
 from labreport import rounding
 from labreport.fit.compare import FITS, LONE, MAX_CONDITIONS, PAIRED, WELCH, Compared
 from labreport.fit.rivals import Verdict
-from labreport.models import Model
+from labreport.models.model import Model
 from labreport.result import Rival
 
 VERDICTS = {

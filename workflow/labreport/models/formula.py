@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from labreport.errors import UserError
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 100
+MAX_LITERAL = 20
 # The name a user types, and numpy's name for it.
 FUNCTIONS = {
     name: name
@@ -40,6 +41,20 @@ Steps = tuple[Step, ...]  # the last one gives the result
 def names_in(text: str) -> list[str]:
     """The names in a formula, in order of appearance."""
     return list(dict.fromkeys(m["name"] for m in TOKEN.finditer(text.translate(SPELLINGS)) if m["name"]))
+
+
+def replaced(text: str, words: Mapping[str, str]) -> str:
+    """The formula with other text in place of some of its names and signs."""
+    return TOKEN.sub(lambda match: words.get(match[0], match[0]), text.translate(SPELLINGS))
+
+
+def displayed(text: str, words: Mapping[str, str] | None = None) -> str:
+    """As a reader sees it: "4·π²/slope"."""
+    text = replaced(" ".join(text.split()), {"pi": "π", "*": "·", "-": "−", "**": "^", **(words or {})})
+    text = re.sub(r"\s*\^\s*", "^", text)
+    text = re.sub(r"\^([23])(?![\w.^])", lambda match: "²³"[int(match[1]) - 2], text)
+    text = re.sub(r"\babs\(([^()]*)\)", r"|\1|", re.sub(r"\bsqrt\((\w+)\)", r"√\1", text))
+    return re.sub(r"(?<=[²³]) (?=[·/)]|$| )", "", text.replace("sqrt(", "√("))
 
 
 @lru_cache(maxsize=256)
@@ -108,11 +123,11 @@ def _unreadable(text: str) -> UserError:
 
 
 def _leaf(word: str, parameters: tuple[str, ...]) -> Step:
-    if word == "x":
-        return Step("x", uses=frozenset({-1}))
     if word in parameters:
         index = parameters.index(word)
         return Step("parameter", number=index, uses=frozenset({index}))
+    if word == "x":
+        return Step("x", uses=frozenset({-1}))
     if word in CONSTANTS:
         return Step("number", number=CONSTANTS[word])
     if word[0] in ".0123456789":
@@ -145,3 +160,17 @@ def _is_linear(steps: Steps, parameters: Collection[int]) -> bool:
         ):
             return False
     return True
+
+
+def literal(steps: Steps, index: int) -> float | None:
+    """The value of a step that is a small number as written, such as 2, -1 or 3/2."""
+    operation, inputs, number, _ = steps[index]
+    parts = [literal(steps, i) for i in inputs] if operation in ("negative", "divide") else []
+    match operation, *parts:
+        case ("number",) if abs(number) <= MAX_LITERAL:
+            return number
+        case "negative", float(value):
+            return -value
+        case "divide", float(above), float(below) if below:
+            return above / below
+    return None

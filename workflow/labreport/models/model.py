@@ -26,6 +26,7 @@ class Quantity(Struct, frozen=True):
     x_power: int = 0
     label: str = ""  # in words, if the name is not
     own_unit: str = ""  # overrides the powers; may hold {x} and {y}
+    times: str = ""  # a unit that multiplies those powers
     cycle: float | None = None  # values that differ by this much mean the same, as for an angle
     # A derived quantity is factor * source**power.
     source: str = ""
@@ -43,7 +44,7 @@ class Quantity(Struct, frozen=True):
             return self.own_unit.format(x=x_unit, y=y_unit or "1") if x_unit else y_unit
         if self.own_unit:
             return self.own_unit
-        return units.per(units.per("", y_unit, -self.y_power), x_unit, -self.x_power)
+        return units.product((y_unit, self.y_power), (x_unit, self.x_power), (self.times, 1))
 
     def aligned(self, values: Sequence[float]) -> list[float]:
         """Cyclic values moved by whole cycles to lie together, so that 359° and 1° average to 0° or 360°."""

@@ -10,14 +10,14 @@ from pathlib import Path
 from labreport.course import MAX_FILE_BYTES
 from labreport.resources import PACKAGE, library_version
 
-READING = ("numpy", "msgspec", "charset-normalizer", "python-calamine", "pint")
+READING = ("numpy", "msgspec", "charset-normalizer", "python-calamine", "pint", "pyyaml")
 PRINTING = ("weasyprint", "pydyf", "tinycss2", "tinyhtml5", "cssselect2", "fonttools", "pillow")
 
 # For each step: the folders of its code, and the libraries whose version can change what it writes.
 # What an earlier step needs is covered by that step's fingerprint.
 NEEDS = {
-    "ingest": (("ingest",), READING),
-    "fit": (("fit", "models", "checks", "interpret"), ("scipy",)),
+    "ingest": (("ingest", "experiments", "models"), READING),
+    "fit": (("fit", "checks", "interpret"), ("scipy",)),
     "figures": (("figures",), ("matplotlib", "fonttools", "pillow")),
     "report": (("report",), ("labreport", "jinja2", "markupsafe", *PRINTING)),
     "summary": (("grading/pages",), ("pandas",)),
@@ -49,10 +49,12 @@ def of_files(folder: Path, paths: Iterable[Path]) -> str:
 @cache
 def of_code(step: str) -> str:
     folders, libraries = NEEDS[step]
-    sources = [path for folder in folders for path in (PACKAGE / folder).rglob("*.py")]
+    sources = [
+        path
+        for folder in folders
+        for path in (PACKAGE / folder).rglob("*")
+        if path.suffix in (".py", ".yaml")
+    ]
     if step == "ingest":
         sources += [*PACKAGE.glob("*.py"), PACKAGE / "pipeline" / "steps.py"]
-        sources += [
-            path for path in (PACKAGE / "ingest").iterdir() if path.is_file() and path.suffix != ".py"
-        ]
     return digest(of_files(PACKAGE, sources), sys.version_info[:3], [*map(library_version, libraries)])

@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from labreport.analysis import Analysis
 from labreport.errors import warn
-from labreport.experiments import EXPERIMENTS
 from labreport.look import Look
 from labreport.report import tables, text, typeset
 from labreport.report.pdf import is_attachable, to_pdf
@@ -82,6 +81,7 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
         "course": look.course,
         "paper": look.paper,
         "result": result,
+        "experiment": data.declaration,
         "notes": data.notes,
         "left_out": data.left_out,
         "software": _software(),
@@ -91,9 +91,9 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
         "typeset": typeset.blocks,
     }
     if not analysis.traces:
-        return context | {"example": tables.EXAMPLE}
+        return context | {"example": tables.example(data.declaration)}
     return context | {
-        "experiment": EXPERIMENTS[result.experiment],
+        "columns": list(data.columns.values()) or [data.x, data.y],
         "x": data.x,
         "y": data.y,
         "slope_unit": per(data.y.unit, data.x.unit),
@@ -109,7 +109,7 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
             "extrapolation": any(p.kind == "extrapolation" for p in result.predictions),
         },
         "tables": {
-            "fit": tables.parameters(result) if len(result.series) == 1 else tables.each_series(result),
+            "fit": tables.parameters(result) if len(result.series) == 1 else tables.each_series(analysis),
             "checks": tables.checks(result),
             "rivals": tables.rivals(result),
             "predictions": tables.predictions(analysis),

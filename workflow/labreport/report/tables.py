@@ -1,14 +1,14 @@
 """The report's tables, as rows of finished text."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 from msgspec import Struct
 
 from labreport.analysis import Analysis
 from labreport.dataset import cell_name
-from labreport.experiments import EXPERIMENTS
+from labreport.experiments.schema import Experiment
 from labreport.report.text import percent
 from labreport.result import Headline, Parameter, Result
 from labreport.rounding import (
@@ -34,7 +34,12 @@ class Table(Struct, frozen=True):
     note: str = ""
 
 
-EXAMPLE = Table(["Position (m)", "Time (s)"], "rr", [["1", "0.98"], ["2", "1.63"], ["3", "2.31"]])
+def example(experiment: Experiment) -> Table:
+    """A table that would be read as this experiment."""
+    names = experiment.ways()[0].columns
+    rows = zip_longest(*(map(number, experiment.columns[name].example) for name in names), fillvalue="…")
+    header = [heading(experiment.label(name), experiment.unit(name)) for name in names]
+    return Table(header, "r" * len(names), [list(row) for row in rows] or [["…"] * len(names)])
 
 
 def _cut(header: list[str], align: str, rows: Iterable[list[str]], total: int, most: int) -> Table:
@@ -61,10 +66,10 @@ def parameters(result: Result) -> Table:
     return Table(["Parameter", "Value", f"{percent(result.confidence)} interval"], "lrr", rows, note)
 
 
-def each_series(result: Result) -> Table:
+def each_series(result: Analysis) -> Table:
     """A row for each series: its own headline, and the textbook slope or the curve's other parameters."""
     first, conditions = result.series[0], any(series.condition for series in result.series)
-    name = EXPERIMENTS[result.experiment].series.capitalize()
+    name = result.data.declaration.series.capitalize()
     line = result.model == "line"
     others = [i for i, p in enumerate(first.parameters) if p.value != first.headline.value and not p.fixed]
     others = [0] if line else others[:3]
@@ -180,11 +185,17 @@ def data(analysis: Analysis) -> Table:
     typical = float(np.median([abs(r) for r in residuals if np.isfinite(r)] or [0]))
     columns = {"Cell": [cell_name(*cell) for cell in cells]}
     if len(dataset.series) > 1:
-        columns[EXPERIMENTS[dataset.experiment].series.capitalize()] = [
-            dataset.series[s].name for s, _ in shown
-        ]
+        columns[dataset.declaration.series.capitalize()] = [dataset.series[s].name for s, _ in shown]
     labels = len(columns)
+    own = [
+        (
+            heading(axis.label, axis.unit),
+            _as_written([float(dataset.series[s].readings[name].values[i]) for s, i in shown]),
+        )
+        for name, axis in dataset.readings_apart.items()
+    ]
     numbers = [
+        *own,
         (heading(dataset.x.label, dataset.x.unit), _as_written(column(dataset.series, "x"))),
         (heading(dataset.y.label, dataset.y.unit), _as_written(column(dataset.series, "y"))),
         (heading("Fitted", noisy.unit), _to_the_scatter(column(traces, "fitted"), typical)),
@@ -200,7 +211,9 @@ def data(analysis: Analysis) -> Table:
         f"Cut to {len(shown)} of {count(total, 'point')}. All are in data.csv." if total > len(shown) else ""
     )
     rows = [list(row) for row in zip(*(values for _, values in named), strict=True)]
-    return Table([name for name, _ in named], "l" * labels + "rrrr" + "l" * any(notes), rows, note)
+    return Table(
+        [name for name, _ in named], "l" * labels + "r" * len(numbers) + "l" * any(notes), rows, note
+    )
 
 
 def _r_squared(value: float | None) -> str:

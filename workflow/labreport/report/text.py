@@ -5,7 +5,6 @@ import re
 import textwrap
 
 from labreport.analysis import Analysis
-from labreport.experiments import EXPERIMENTS
 from labreport.result import Finding, Result
 from labreport.rounding import count, interval, measurement, number
 
@@ -23,7 +22,7 @@ def headline(result: Result) -> str:
 
 def qualifier(result: Analysis) -> str:
     """What the ± means, the interval, and what the result rests on."""
-    head, experiment = result.headline, EXPERIMENTS[result.experiment]
+    head, experiment = result.headline, result.data.declaration
     basis = count(result.n, experiment.point)
     if len(result.series) > 1:
         basis = f"{result.data.series_counted()}, {count(result.n, 'point')}"

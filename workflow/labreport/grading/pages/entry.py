@@ -33,6 +33,7 @@ class IndexRow(NamedTuple):
     headline: Headline = Headline()
     conditions: tuple[str, ...] = ()  # those that are compared: their order sets the sign of a difference
     expected: Headline | None = None
+    molar_mass: float | None = None
     confidence: float = 0.95
     findings: tuple[Finding, ...] = ()
     claim: Claim | None = None

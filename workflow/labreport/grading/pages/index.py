@@ -66,6 +66,7 @@ def _entry(dataset: str, analysis: Analysis) -> IndexRow:
         headline=analysis.headline,
         conditions=conditions if len(conditions) > 1 else (),
         expected=analysis.expected,
+        molar_mass=analysis.data.declaration.molar_mass,
         confidence=analysis.confidence,
         findings=analysis.findings,
         claim=analysis.claim,

@@ -34,6 +34,7 @@ class Sample(NamedTuple):
     noisy: int  # the column that carries the scatter
     scatter: float
     experiment: str
+    molar_mass: float | None = None
 
 
 class MatchingSet(NamedTuple):
@@ -61,7 +62,15 @@ def sample(dataset: str, analysis: Analysis) -> Sample | None:
     scatter = min(math.hypot(*residual[:200]), 0.6 * math.hypot(*np.diff(residual[:200], 2)))
     scatter /= math.sqrt(min(len(residual), 200) - 2)
     kept = points[order[start : start + KEPT]]
-    return Sample(dataset, kept, (data.x.unit, data.y.unit), noisy, scatter, f"{data.experiment} {noisy}")
+    return Sample(
+        dataset,
+        kept,
+        (data.x.unit, data.y.unit),
+        noisy,
+        scatter,
+        f"{data.experiment} {noisy}",
+        data.declaration.molar_mass,
+    )
 
 
 def same_numbers(samples: Sequence[Sample]) -> list[MatchingSet]:
@@ -117,7 +126,10 @@ def _grids(
         by_units[one.units].append(place)
         by_grid[one.units, tuple(steps[place])].append(place)
     for (own, step), natives in by_grid.items():
-        factors = {other: scale for other in by_units if all(scale := [*map(units.factor, own, other)])}
+        masses = [samples[natives[0]].molar_mass] * 2
+        factors = {
+            other: scale for other in by_units if all(scale := [*map(units.factor, own, other, masses)])
+        }
         members = np.concatenate([by_units[other] for other in factors])
         if len(members) > 1:
             scales = np.repeat(list(factors.values()), [len(by_units[other]) for other in factors], axis=0)

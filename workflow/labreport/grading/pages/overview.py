@@ -20,9 +20,12 @@ class ResultKind(NamedTuple):
     symbol: str
     conditions: tuple[str, ...]
     unit: str
+    molar_mass: float | None
 
     def converts_to(self, other: "ResultKind") -> bool:
-        return self._replace(unit=other.unit) == other and bool(units.factor(self.unit, other.unit))
+        return self._replace(unit=other.unit) == other and bool(
+            units.factor(self.unit, other.unit, self.molar_mass)
+        )
 
 
 class Typical(NamedTuple):
@@ -71,7 +74,7 @@ def _comparable(entries: Sequence[IndexRow]) -> dict[ResultKind, list[IndexRow]]
 
 
 def _kind(entry: IndexRow) -> ResultKind:
-    return ResultKind(entry.headline.symbol, entry.conditions, entry.headline.unit)
+    return ResultKind(entry.headline.symbol, entry.conditions, entry.headline.unit, entry.molar_mass)
 
 
 def _measure(unit: str, entries: list[IndexRow]) -> Measure:
@@ -99,7 +102,7 @@ def _measure(unit: str, entries: list[IndexRow]) -> Measure:
 
 def _point(entry: IndexRow, unit: str) -> PlottedResult:
     headline = entry.headline
-    scale = units.factor(headline.unit, unit)
+    scale = units.factor(headline.unit, unit, entry.molar_mass)
     assert scale is not None and headline.value is not None
     value, uncertainty = headline.value * scale, (headline.uncertainty or 0) * scale
     # An end that is None is open, unless there is no uncertainty at all.
@@ -115,7 +118,7 @@ def _expected(entries: list[IndexRow], unit: str) -> list[tuple[float, float]]:
     """Each expected value once, however its conversion was rounded."""
     found = set()
     for entry in entries:
-        scale = units.factor(entry.headline.unit, unit)
+        scale = units.factor(entry.headline.unit, unit, entry.molar_mass)
         if scale and entry.expected and entry.expected.value is not None:
             value, error = entry.expected.value * scale, (entry.expected.uncertainty or 0) * scale
             found.add((float(f"{value:.10g}"), float(f"{error:.10g}")))

@@ -24,6 +24,8 @@ datasets: # glob patterns under data/; later matches override earlier ones
   "ball/section2/group5.csv":
     exclude:
       - {row: 6, reason: stopwatch pressed late}
+  "pendulum/**":
+    expected: 9.81 m/s^2
   "curves/decay.csv":
     model: exponential
     predict: {x: [100, 360], y: [300]}
@@ -39,7 +41,7 @@ Files = Iterator[tuple[str, bytes]]
 def example_files() -> dict[str, bytes]:
     """By their paths under data/."""
     rng = RandomState(161)
-    return dict([*_ball(rng), *_cortisol(rng), *_curves(rng)])
+    return dict([*_ball(rng), *_cortisol(rng), *_curves(rng), *_pendulum(rng)])
 
 
 def _csv(header: list[str], rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
@@ -115,3 +117,22 @@ def _curves(rng: RandomState) -> Files:
     current = np.arange(0, 420, 20)
     response = 5 + 55 / (1 + np.exp(-0.03 * (current - 210)))
     yield "curves/sigmoid.csv", curve(["Current (pA)", "Firing rate (Hz)"], current, response, 1.8)
+
+
+def _pendulum(rng: RandomState) -> Files:
+    centimetres = np.arange(20, 140, 15)
+
+    def timed(swings: int) -> np.ndarray:
+        return rng.normal(swings * 2 * np.pi * np.sqrt(centimetres / 981), 0.1).round(2)
+
+    rows: Iterable[Iterable[object]] = zip(centimetres / 100, (timed(10) / 10).round(3), strict=True)
+    yield "pendulum/group1.csv", _csv(["Length (m)", "Period (s)"], rows)
+    header = ["L (cm)", *(f"Time for 10 swings, trial {trial} (s)" for trial in (1, 2, 3))]
+    yield (
+        "pendulum/group2.csv",
+        _csv(header, zip(centimetres, timed(10), timed(10), timed(10), strict=True), ";"),
+    )
+    rows = zip(
+        centimetres, [20] * 8, (timed(20) / np.where(centimetres == 80, 10, 1)).round(3), strict=True
+    )  # a slipped decimal
+    yield "pendulum/group3.csv", _csv(["Longitud (cm)", "Oscilaciones", "Tiempo (s)"], rows)

@@ -1,0 +1,192 @@
+"""Timings at stations: telling them from a sensor's track, and running times from lap times."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from labreport import units
+from labreport.dataset import Series
+from labreport.result import Finding
+from labreport.rounding import number, with_unit
+from labreport.spacing import EXACT, middle, on_a_grid, steps_of, unevenness
+
+MOST_STATIONS = 30  # by hand; more points than this come from a sensor, unless the positions are marks
+JITTER = 0.05  # of a tick: how unevenly a sensor's clock may run
+MARKED = 0.75  # the share of steps that are whole numbers of stations
+# In m/s. Lap times that drift, taken as running times, give a speed far beyond that of a rolled ball.
+USUAL_SPEED, BRISK_SPEED, TOP_SPEED, CRAWL = 3.0, 5.0, 6.0, 0.02
+# The first time, in steps from one station to the next. Running times start early, and lap times late.
+EARLY, LATE, VERY_LATE = 2.5, 4, 7
+ROUGH, HOPELESS = 0.15, 0.5  # relative errors of the speed
+Verdict = Literal["running", "probably running", "either", "lap"]
+
+
+class Roll(NamedTuple):
+    series: Series
+    title: str  # of the column of times
+    lap_times: bool  # its name says so
+    lap_lengths: bool  # that of the positions says so
+    unbroken: int  # how many points come before the first station that has no time
+
+
+class Trend(NamedTuple):
+    spacing: float
+    step: float  # the time from one station to the next
+    lead: float  # the earliest time, in such steps
+    straight: bool
+
+
+def is_tracked(series: list[tuple[np.ndarray, np.ndarray]]) -> bool:
+    """From each series' times and positions. Whichever was set beforehand is the evenly spaced one."""
+    longest = sorted(series, key=lambda pair: -len(pair[0]))[:5]
+    return 2 * sum(_from_a_clock(*pair) for pair in longest) > len(longest)
+
+
+def _from_a_clock(times: np.ndarray, positions: np.ndarray) -> bool:
+    (typical, mean), many = unevenness(times), len(times) > MOST_STATIONS
+    multiples = steps_of(np.cumsum(np.abs(np.diff(positions, prepend=positions[0]))))
+    marked = np.mean((np.abs(multiples - multiples.round()) < EXACT) & (multiples.round() > 0)) >= MARKED
+    if typical > JITTER or len(times) < 3:
+        return many and not (marked or (on_a_grid(positions) and len(np.unique(positions)) <= MOST_STATIONS))
+    places = unevenness(positions)
+    if marked:
+        return mean < EXACT < places[1] or (many and mean <= places[1] and typical < EXACT)
+    return many or typical < places[0] or mean < min(JITTER, places[1])
+
+
+def _trend(series: Series) -> Trend | None:
+    """By medians of the pairwise slopes (Theil–Sen), which a mistyped time or a swap leaves alone."""
+    kept = series.x.nonzero()[0][: 2 * MOST_STATIONS]
+    t, x = series.x[kept], series.y[kept]
+    across = x[:, None] - x
+    ahead, places = across > 0, np.unique(x)
+    if not ahead.any() or not 0 <= t.min() < t.max():
+        return None
+    slope, spacing = middle((t[:, None] - t)[ahead] / across[ahead]), middle(np.diff(places))
+    residuals = t - slope * x
+    level = middle(residuals)
+    step = max(abs(slope) * spacing, 1e-9 * middle(t))
+    earliest = level + slope * places[0 if slope > 0 else -1]
+    return Trend(spacing, step, earliest / step, middle(np.abs(residuals - level)) < 0.35 * step)
+
+
+def _like_slowing_laps(series: Series) -> bool:
+    """Whether four times start late and bend as a slowing ball's laps do, which grow like running times.
+
+    Under steady friction the speed squared, and so 1/lap², falls evenly from station to station. Three
+    times bend by chance, and of five the test would doubt too many roughly timed rolls.
+    """
+    t, x = series.x, series.y
+    if len(t) != 4 or not (t > 0).all() or not (np.diff(x) > 0).all():
+        return False
+    running = np.polynomial.Polynomial.fit(x, t, 1)
+    step = (running(x[-1]) - running(x[0])) / 3
+    if not 1.3 * step < running(0) < 5 * step:
+        return False
+    laps = np.polynomial.Polynomial.fit(x, t**-2, 1, w=(t / t.max()) ** 3)  # for equal errors in t
+    as_laps, as_running = (np.sum((t - fit) ** 2) for fit in (laps(x) ** -0.5, running(x)))
+    return bool(as_laps < min(0.7 * as_running, 0.4 * step**2))
+
+
+def _verdict(roll: Roll, scale: float | None) -> Verdict:
+    """Running times start about a step from zero. Lap times stay many steps from it, and barely change.
+
+    `scale` takes the file's speeds to m/s.
+    """
+    series = roll.series
+    if (trend := _trend(series)) is None:
+        return "running"
+    late_by = trend.lead - series.y.min() / trend.spacing
+    # The laps of a ball that speeds up fall down the page.
+    falling = series.y[-1] > series.y[0] and series.x[-1] < series.x[0] and middle(np.diff(series.x)) < 0
+    if roll.lap_times:
+        return "running" if trend.straight and not falling and len(series.x) > 3 and late_by < 0.8 else "lap"
+    if (trend.lead <= EARLY or abs(late_by) <= 1.5) and not falling:
+        return "running"
+    return _by_speed(series, trend, scale, falling)
+
+
+def _by_speed(series: Series, trend: Trend, scale: float | None, falling: bool) -> Verdict:
+    spacing, step, lead, straight = trend
+    speed = spacing / step * scale if scale else (USUAL_SPEED + TOP_SPEED) / 2
+    lap_speed = spacing / middle(series.x) * (scale or 1)
+    usual = speed <= USUAL_SPEED and (straight or lead <= LATE)
+    brisk = speed <= BRISK_SPEED and lead <= LATE and not falling
+    if usual or brisk or lap_speed < (CRAWL if straight else CRAWL / 100):
+        return "running"
+    if speed > TOP_SPEED:
+        return "lap" if not straight and lead > VERY_LATE else "either"
+    # The standard error of the least-squares slope over the slope.
+    error = np.sqrt(max(np.corrcoef(series.x, series.y)[0, 1] ** -2 - 1, 0) / max(len(series.x) - 2, 1))
+    if error > HOPELESS and lead > VERY_LATE:
+        return "lap"
+    # Rough timing of a few stations makes an ordinary speed look high now and then.
+    least = speed / (1 + 2 * error) if error > ROUGH else speed
+    return "running" if error < HOPELESS and least <= USUAL_SPEED else "probably running"
+
+
+def settle_laps(
+    rolls: list[Roll], x_unit: str, y_unit: str, told: Verdict | None
+) -> tuple[list[Series], Finding | None]:
+    """The series with running times (none if that cannot be settled), and what is to be said of it."""
+    unit, series = units.per(y_unit, x_unit), [roll.series for roll in rolls]
+    verdicts = [told or _verdict(roll, units.factor(unit, "m/s")) for roll in rolls]
+    for at, one in enumerate(series):
+        if not told and verdicts[at] == "running" and _like_slowing_laps(one):
+            verdicts[at] = "probably running"
+    counts = Counter(verdicts)
+    likely = counts["lap"] + counts["either"]
+    if not likely and 2 * counts["probably running"] <= len(rolls):
+        return series, None
+    example = next(roll for roll, verdict in zip(rolls, verdicts, strict=True) if verdict != "running")
+    shown = ", ".join(map(number, example.series.x[:3])) + "…" * (len(example.series.x) > 3)
+    seen = f"The times in {example.title} ({with_unit(shown, x_unit)})"
+    if counts["lap"] and 2 * likely > len(rolls):
+        added = [
+            roll.series if own == "running" else _added_up(roll)
+            for roll, own in zip(rolls, verdicts, strict=True)
+        ]
+        return added, _laps_added(seen, bool(told or example.lap_times or example.lap_lengths))
+    open_ = 2 * counts["either"] > len(rolls)
+    return [] if open_ else series, _doubt(example.series, seen, unit, open_)
+
+
+def _doubt(series: Series, seen: str, unit: str, open_: bool) -> Finding:
+    spacing, step, _, _ = _trend(series) or (0, 1, 0, 0)
+    as_laps, as_running = (
+        with_unit(number(spacing / time, 2), unit) for time in (middle(series.x[series.x != 0]), step)
+    )
+    message = (
+        f"{seen} may be lap times, each from the station before, which would give about {as_laps}. As "
+        f"running times they give about {as_running}. Set times: lap or times: running to say which they are."
+    )
+    if open_:
+        return Finding(
+            code="lap-times", title="Lap times or running times?", message=message, config="times: lap"
+        )
+    message += " They were taken as running times."
+    return Finding(code="lap-times", title="Lap times?", message=message, config="times: running")
+
+
+def _laps_added(seen: str, told: bool) -> Finding:
+    title = "Lap times were added up"
+    if told:
+        message = f"{seen} are lap times, each from the station before. They were added up to running times."
+        return Finding(code="lap-times", title=title, message=message, matters=False)
+    message = (
+        f"{seen} do not grow from station to station, so they were taken as lap times and added up. Set "
+        "times: lap to confirm this, or times: running if it is wrong."
+    )
+    return Finding(code="lap-times", title=title, message=message, config="times: lap")
+
+
+def _added_up(roll: Roll) -> Series:
+    series, count = roll.series, roll.unbroken
+    places = series.y[:count]
+    if count and ((roll.lap_lengths and not np.all(np.diff(places) > 0)) or not np.ptp(places)):
+        places = np.cumsum(places)  # each lap's own length
+    parts = {name: getattr(series, name) for name in ("x_cells", "y_cells", "x_error", "y_error")}
+    kept = {name: values[:count] for name, values in parts.items() if values is not None}
+    return replace(series, x=np.cumsum(series.x[:count]).round(9), y=places, **kept)
