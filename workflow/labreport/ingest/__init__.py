@@ -17,17 +17,17 @@ from msgspec.structs import replace
 from labreport.course import MAX_FILE_BYTES
 from labreport.dataset import Dataset
 from labreport.experiments import GENERIC
-from labreport.ingest.answer import take_answer
-from labreport.ingest.arrays import array_tables, frame_tables
-from labreport.ingest.assemble import assemble
-from labreport.ingest.choosing import choose_tables
-from labreport.ingest.grid import as_cells, make_grid, no_numbers
-from labreport.ingest.labels import names_in
-from labreport.ingest.layouts import find_tables
+from labreport.ingest.cells.answer import take_answer
+from labreport.ingest.cells.grid import as_cells, make_grid, no_numbers
+from labreport.ingest.columns.choosing import choose_tables
+from labreport.ingest.formats.sources import Source, open_bytes
+from labreport.ingest.layout.arrays import array_tables, frame_tables
+from labreport.ingest.layout.labels import names_in
+from labreport.ingest.layout.table import Table
+from labreport.ingest.layout.tables import find_tables
 from labreport.ingest.lexicon import Lexicon, lexicon_of
 from labreport.ingest.refusal import Unreadable, too_large
-from labreport.ingest.sources import Source, open_bytes
-from labreport.ingest.table import Table
+from labreport.ingest.series.assemble import assemble
 from labreport.settings import ReadSettings
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Stage 2: a sheet to a grid of values."""

@@ -1,0 +1,64 @@
+"""What the lines around a table state: a value that holds for every row, a unit, the stations' spacing."""
+
+import re
+
+from labreport import units
+from labreport.experiments.schema import Experiment
+from labreport.experiments.working import Constant
+from labreport.ingest.columns.evidence import Rank, count_said, rank
+from labreport.ingest.headers import known_unit, parse_header, tags_in
+from labreport.ingest.layout.table import Table
+from labreport.ingest.vocabulary import SPACING
+from labreport.wording import folded
+
+STATEMENT = re.compile(
+    r"(?P<label>[^\W\d][^=:;]{0,60}?)(?:\s*[=:]\s*|\s+)(?P<value>\d[\d.,]*(?:\s*(?:±|\+/?-)\s*[\d.,]+)?)"
+    r"\s*(?P<unit>[^\s\d,;=:]*)"
+)
+UNIT = re.compile(
+    r"(?:[(\[]|\b(?:in|en|em) |[:=,] ?)([^\W\d][^\s,;)\]]*)(?=[)\]]|$|[,;.]| [^\W\d])(?![)\]]\W*\d)"
+)
+LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?([^\W\d]+)|\(([^\W\d]+)\)\W*(\d+(?:[.,]\d+)?)")
+
+
+def stated_value(table: Table, experiment: Experiment, name: str) -> Constant | None:
+    """From a line such as "Distance = 1.20 m", "h (cm), 85" or "Each time is of 20 swings"."""
+    variable = experiment.columns[name]
+    for line in table.context:
+        if variable.counts and (count := count_said(line, experiment, name)):
+            return Constant(count, None, "")
+        for match in STATEMENT.finditer(line):
+            unit = known_unit(match["unit"].rstrip("."))
+            header = parse_header(match["label"] + f" ({unit})" * bool(unit), table.lexicon)
+            ranks = {key: rank(header, experiment, key) for key in experiment.columns}
+            parsed = units.parse_measurement(match["value"].rstrip(",."))
+            stated = header.unit or variable.unit == ""
+            if (
+                parsed
+                and stated
+                and ranks[name] == max(ranks.values()) >= (Rank.NAME if header.unit else Rank.SYMBOL)
+            ):
+                return Constant(parsed[0], parsed[1], header.unit)
+    return None
+
+
+def stated_unit(table: Table, dimension: str) -> str:
+    """From a line such as "All times in ms" or "Units: cm, s"."""
+    for line in table.context:
+        tags = tags_in(line, table.lexicon)
+        if "unit" in tags or dimension in (units.CONCENTRATION, *map(table.lexicon.dimensions.get, tags)):
+            for unit in (known_unit(text.rstrip(".")) for text in UNIT.findall(line)):
+                if units.dimension(unit) == dimension:
+                    return unit
+    return ""
+
+
+def stated_spacing(table: Table, dimension: str) -> tuple[float, str] | None:
+    """From a line such as "stations every 50 cm" or "Spacing (m): 2"."""
+    for line in table.context:
+        if word := SPACING.search(folded(line)):
+            for match in sorted(LENGTH.finditer(line), key=lambda match: abs(match.start() - word.start())):
+                size, unit = float((match[1] or match[4]).replace(",", ".")), known_unit(match[2] or match[3])
+                if size and units.dimension(unit) == dimension:
+                    return size, unit
+    return None

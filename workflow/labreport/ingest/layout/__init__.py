@@ -1,0 +1,1 @@
+"""Stage 3: a grid to tables of named columns."""

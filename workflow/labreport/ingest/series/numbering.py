@@ -1,0 +1,93 @@
+"""Numbers that stand for others: station numbers for positions, and sample numbers for times."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from labreport import units
+from labreport.ingest.columns.matcher import Match
+from labreport.ingest.columns.notes import stated_spacing
+from labreport.ingest.columns.stand_ins import counts_laps
+from labreport.ingest.layout.table import Column
+from labreport.ingest.refusal import Unreadable
+from labreport.ingest.series.values import Numbers
+from labreport.rounding import number, with_unit
+from labreport.settings import ReadSettings
+from labreport.spacing import counts_up
+from labreport.wording import quoted
+
+
+def _in_order(
+    values: np.ndarray, given: tuple[float, ...], key: str, what: str, column: Column
+) -> np.ndarray:
+    """The given numbers in place of the distinct values, lowest first."""
+    present = np.isfinite(values)
+    distinct, rank = np.unique(values[present], return_inverse=True)
+    if len(distinct) < len(given) and counts_up(column.values) and distinct[-1] - distinct[0] < len(given):
+        rank = (values[present] - distinct[0]).astype(int)  # a number that was skipped keeps its place
+        if rank.max() != len(given) - 1:
+            rank = rank[:0]
+    elif len(distinct) != len(given):
+        rank = rank[:0]
+    if len(rank) != present.sum():
+        found = f"The setting {key} has {len(given)} numbers, but {column.title} has {len(distinct)} {what}."
+        raise Unreadable("wrong-count", f"Wrong number of {key}", f"{found} Give one for each.")
+    replaced = np.full(len(values), np.nan)
+    replaced[present] = np.array(given)[rank]
+    return replaced
+
+
+def sample_times(x: Column, numbers: Numbers, rows: np.ndarray, settings: ReadSettings) -> Numbers:
+    """The setting x_values in place of the file's own sample numbers or times."""
+    values = numbers.values
+    if x.made:  # each series starts again
+        values = np.full(len(values), np.nan)
+        values[rows] = np.arange(len(rows))
+    replaced = _in_order(values, settings.x_values or (), "x_values", "samples", x)
+    return replace(numbers, values=replaced, clock="")
+
+
+def station_positions(
+    match: Match, name: str, column: Column, numbers: Numbers, kept: np.ndarray, settings: ReadSettings
+) -> tuple[Numbers, str]:
+    """The numbers of a variable that declares a `step`, and what is to be said of them."""
+    numbered, unit = match.assignment.found[name].numbered, match.experiment.unit(name)
+    if given := settings.stations or (settings.x_values if numbered else None):
+        values = _in_order(np.where(kept, numbers.values, np.nan), given, "stations", "stations", column)
+        return replace(numbers, values=values), "The positions of the stations are those in the settings."
+    if not numbered:
+        return replace(numbers, values=numbers.values * _station_numbers(match, column)), ""
+    steps = np.diff(np.unique(numbers.values[np.isfinite(numbers.values)]))
+    own_places = settings.spacing is None and not (steps.size and steps.min() == 1)  # 5, 10, 15
+    if own_places or (numbers.unit and not settings.y_unit):
+        return numbers, ""
+    dimension = units.dimension(unit)
+    stated = (
+        stated_spacing(match.table, dimension)
+        if settings.spacing is None
+        else _spacing(settings.spacing, dimension)
+    )
+    size, own = stated or (match.experiment.columns[name].step or 1, "")
+    shown = with_unit(number(size), own or numbers.unit or unit)
+    remark = (
+        f"are {shown} apart"
+        if stated
+        else f"are taken to be {shown} apart (the setting spacing changes that)"
+    )
+    return replace(numbers, values=numbers.values * size, unit=own or numbers.unit), f"The stations {remark}."
+
+
+def _station_numbers(match: Match, column: Column) -> np.ndarray | float:
+    """The same distance beside every station is the distance between them, so their numbers multiply it."""
+    counters = [c for c in match.spare if c.is_numeric and (c.role == "station" or counts_laps(c))]
+    return counters[0].values if len(counters) == 1 and not column.varies else 1
+
+
+def _spacing(setting: float | str, dimension: str) -> tuple[float, str]:
+    size, _, unit = units.parse_measurement(setting) or (0, None, "")
+    unit = units.spelled(unit, dimension)
+    if size <= 0 or (unit and units.dimension(unit) != dimension):
+        message = (
+            f"The setting spacing is {quoted(str(setting))}. It must be a length above zero, such as 0.5 m."
+        )
+        raise Unreadable("bad-spacing", "Spacing not usable", message)
+    return size, unit
