@@ -234,6 +234,9 @@ def _from_words(name: str, unit: str, lexicon: Lexicon) -> Header:
         len(unknown) > bool(symbol) or "control" in tags or (is_dimension(role) and QUALIFYING & set(tags))
     )
     own = [at for at, tag in enumerate(tags) if tag in lexicon.dimensions or tag in NOT_OF_THE_RUN]
+    own += [
+        at - 1 for at, tag in enumerate(tags) if at - 1 in labels and lexicon.dimensions.get(tag) == NUMBER
+    ]
     run = _without(name, written, own + unknown[: bool(symbol)]) if qualified else ""
     return replace(header, role=role, run=run, unit=units.spelled(header.unit, role))
 
