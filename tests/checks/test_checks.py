@@ -43,14 +43,15 @@ def test_a_slipped_decimal_is_named_and_its_entry_excludes_it():
     time = spoilt(times(), p5=43.4)
     before = roll(time)
     found = finding(before, "suspect-point")
-    assert (found.title, found.points, before.n, before.status) == ("Check cell A7", ((0, 5),), 10, "check")
+    assert (found.title, found.points, before.n, before.status) == ("Check cell A7", ((0, 5),), 9, "check")
     assert "slipped decimal point (4.34 s)" in found.message
     after = roll(time, **yaml.safe_load(found.config))
     assert (codes(after), after.status, after.n) == (["excluded"], "ok", 9)
     assert after.traces[0].reasons == {5: "slipped decimal point"}
     assert after.traces[0].residual[5] == approx(39.1, abs=0.1)
     for message in (found.message, after.findings[0].message):
-        assert amount(before) in message and amount(after) in message
+        assert amount(roll(time, points="all")) in message
+    assert amount(before) == amount(after) and amount(after) in after.findings[0].message
 
 
 @pytest.mark.parametrize(
@@ -105,8 +106,10 @@ def test_one_step_of_rounding_is_no_stray():
 def test_a_slowing_ball():
     time = (np.sqrt(1.45**2 - 0.14 * STATIONS) - 1.45) / -0.07 + noise(10, 0.002)
     result = roll(time)
-    assert (result.headline.quantity, result.status) == ("mean velocity", "check")
-    message = finding(result, "curvature").message
+    assert (result.headline.quantity, result.status) == ("mean velocity", "ok")
+    assert result.headline.value == approx((np.sqrt(1.45**2 - 0.14) + np.sqrt(1.45**2 - 1.4)) / 2, abs=1e-3)
+    assert result.series[0].derived[0].value == approx(-0.07, abs=3e-4)
+    message = finding(roll(time, model="line"), "curvature").message
     assert "slowed" in message and "from 1.40" in message and "to 0.83" in message
     quadratic = roll(time, model="quadratic")
     assert quadratic.headline.value == approx(-0.07, abs=3e-4)
@@ -124,7 +127,7 @@ def test_a_slowing_ball():
     ],
 )
 def test_cortisol_that_bends(shape, words):
-    result = cortisol(0.3 + shape + noise(30, 0.02))
+    result = cortisol(0.3 + shape + noise(30, 0.02), model="line")
     assert all(each in finding(result, "curvature").message for each in words)
     assert result.status == "check"
 

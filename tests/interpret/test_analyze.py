@@ -41,7 +41,7 @@ def test_rolls_that_differ_give_the_t_interval_of_their_mean():
 
 
 def test_rolls_that_agree_by_luck_keep_their_own_errors():
-    twice = [series(times(), STATIONS, name) for name in "ab"]
+    twice = [series(times() + lag, STATIONS + lag, name) for name, lag in (("a", 0), ("b", 0.5))]
     result = analyze(*twice, experiment="station-timing")
     assert result.headline.uncertainty == approx(roll(times()).headline.uncertainty / np.sqrt(2))
 
@@ -115,7 +115,15 @@ def test_predictions_both_ways_follow_the_bands_of_statsmodels(inverted):
     assert result.traces[0].curve[:, int(inverted)].max() == 14
     for observed, ends in ((False, ("ci_low", "ci_high")), (True, ("pi_low", "pi_high"))):
         band = known.get_prediction([[1, 14]]).conf_int(obs=observed)[0]
-        assert [getattr(forward, end) for end in ends] == approx(band)
+        bent = (
+            sm.OLS(times(), np.vander(STATIONS, 3))
+            .fit()
+            .get_prediction([[196, 14, 1]])
+            .conf_int(obs=observed)[0]
+        )
+        assert [getattr(forward, end) for end in ends] == approx(
+            [min(band[0], bent[0]), max(band[1], bent[1])]
+        )
         band = known.get_prediction([[1, getattr(backward, end)] for end in ends]).conf_int(obs=observed)
         assert (band[0, 1], band[1, 0]) == approx((3, 3))
 

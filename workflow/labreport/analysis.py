@@ -26,3 +26,8 @@ class Trace(Struct, frozen=True, kw_only=True, eq=False):
 class Analysis(Result, frozen=True, kw_only=True, eq=False):
     data: Dataset
     traces: tuple[Trace, ...] = ()  # in step with `data.series` and `series`
+
+    @property
+    def shows_means(self) -> bool:
+        """Whether the figure has the mean over subjects at each time, in place of their curves."""
+        return self.model == "response" and len(self.series) > len({one.condition for one in self.series})

@@ -15,7 +15,7 @@ from labreport.config import Config
 from labreport.course import DATA, display_name
 from labreport.errors import UserError
 from labreport.settings import parse_settings
-from labreport.tidy import tidy_columns
+from labreport.tidy import series_columns, tidy_columns
 from labreport.validation import converted
 
 if TYPE_CHECKING:
@@ -38,31 +38,23 @@ class Report(Analysis, frozen=True, kw_only=True, eq=False):
     @property
     def points(self) -> DataFrame:
         """A row for each point: the columns of data.csv, then `used`, `fitted` and `residual`."""
-        import pandas as pd
-
         fit = {
             name: [value for trace in self.traces for value in getattr(trace, name).tolist()]
             for name in ("used", "fitted", "residual")
         }
-        names, columns = zip(*tidy_columns(self.data), *fit.items(), strict=True)
-        return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis="columns")
+        return _frame([*tidy_columns(self.data), *fit.items()])
 
     @property
     def series_table(self) -> DataFrame:
-        """A row for each series: its own result, R², and each parameter with its uncertainty."""
-        import pandas as pd
+        """A row for each series: the columns of series.csv."""
+        return _frame(series_columns(self))
 
-        rows = [
-            {"series": one.name, "condition": one.condition, "n": one.n, **asdict(one.headline)}
-            | {"r_squared": one.goodness.r_squared}
-            | {
-                key: value
-                for p in one.parameters
-                for key, value in ((p.name, p.value), (f"{p.name}_uncertainty", p.uncertainty))
-            }
-            for one in self.series
-        ]
-        return pd.DataFrame(rows)
+
+def _frame(columns: list[tuple[str, list[Any]]]) -> DataFrame:
+    import pandas as pd
+
+    names, values = zip(*columns, strict=True)
+    return pd.DataFrame(dict(enumerate(values))).set_axis(names, axis="columns")
 
 
 def analyze(source: str | os.PathLike[str] | DataFrame, **settings: Any) -> Report:

@@ -15,7 +15,7 @@ PAGES = (f"{RESULTS}/summary.csv", f"{RESULTS}/summary.xlsx", f"{RESULTS}/index.
 # What each step writes into a report folder. The hidden files pass records on to the next step.
 FILES = {
     "ingest": {"dataset": ".dataset.msgpack", "table": "data.csv"},
-    "fit": {"analysis": ".analysis.msgpack", "result": "result.json"},
+    "fit": {"analysis": ".analysis.msgpack", "result": "result.json", "series": "series.csv"},
     "figures": {"fit": "fit.svg", "diagnostics": "diagnostics.svg"},
     "report": {"pdf": "report.pdf", "html": "report.html"},
 }

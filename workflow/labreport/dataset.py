@@ -48,6 +48,7 @@ class Series(Struct, frozen=True, kw_only=True, eq=False):
     # In proportion to each point's scatter, where a formula has made that uneven.
     x_spread: np.ndarray | None = None
     y_spread: np.ndarray | None = None
+    summed: bool = False  # x was added up from lap times, so its errors may add up too
     sheet: str = ""  # named only when the file has several
     condition: str = ""
     subject: str = ""  # the same text under two conditions means the same subject

@@ -73,6 +73,7 @@ class SeriesResult(Struct, frozen=True, kw_only=True):
     headline: Headline
     parameters: tuple[Parameter, ...]
     derived: tuple[Parameter, ...] = ()  # such as a half-life
+    measures: tuple[Parameter, ...] = ()  # of a response, read off the points: its peak, its area
     covariance: tuple[tuple[float | None, ...], ...] = ()
     goodness: Goodness
     textbook: Textbook
@@ -84,6 +85,17 @@ class Check(Struct, frozen=True):
     name: str
     statistic: str
     outcome: str  # "passed", "flagged" or "too few points to tell"
+
+
+class Stretch(Struct, frozen=True, kw_only=True):
+    """A part of a track in which the object moves in one way."""
+
+    series: str
+    start: float
+    end: float
+    velocity: Headline  # in its middle
+    acceleration: float | None  # None if the velocity is steady
+    used: bool  # for the result
 
 
 class Rival(Struct, frozen=True, kw_only=True):
@@ -148,6 +160,7 @@ class Result(Struct, frozen=True, kw_only=True):
     headline: Headline = Headline()
     series: tuple[SeriesResult, ...] = ()
     findings: tuple[Finding, ...] = ()  # those that matter come first
+    stretches: tuple[Stretch, ...] = ()  # where a track has several
     checks: tuple[Check, ...] = ()
     method: tuple[str, ...] = ()  # sentences: how the headline and its uncertainty were found
     textbook_note: str = ""  # why the headline differs from the textbook line, when it does

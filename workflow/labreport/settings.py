@@ -19,7 +19,7 @@ Value = float | str  # a number, or one with a unit
 
 
 class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):
-    """Points to keep out of the fit: those that match every key given."""
+    """Points to keep out of the fit, or in it: those that match every key given."""
 
     row: int | None = None  # the row number that a spreadsheet shows
     cell: str | None = None  # as "B7", where a row holds several points
@@ -78,6 +78,8 @@ class Settings(ReadSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     noisy: Literal["x", "y"] | None = None
     range: tuple[float | None, float | None] | None = None
     exclude: tuple[Exclusion, ...] = ()
+    keep: tuple[Exclusion, ...] = ()
+    points: Literal["auto", "all"] | None = None
     expected: float | str | None = None
     level: Annotated[float, Meta(gt=0, lt=1)] | None = field(default=None, name="confidence")
     degree: Annotated[int, Meta(ge=0, le=15)] | None = None

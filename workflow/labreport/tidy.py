@@ -1,4 +1,4 @@
-"""data.csv: a dataset with one point to a row."""
+"""data.csv and series.csv: a dataset with one point to a row, and with one series to a row."""
 
 import csv
 import io
@@ -7,7 +7,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
+from labreport.analysis import Analysis
 from labreport.dataset import Dataset
 from labreport.spreadsheet import as_text
 
@@ -39,8 +41,29 @@ def tidy_columns(dataset: Dataset) -> list[tuple[str, list[Any]]]:
     return [*columns, ("row", joined(series.y_cells[:, 0] for series in every))]
 
 
+def series_columns(analysis: Analysis) -> list[tuple[str, list[Any]]]:
+    """The labels, each series' own result, its parameters with their uncertainties, and a response's measures."""
+    rows: list[dict[str, Any]] = []
+    for one, series in zip(analysis.series, analysis.data.series, strict=True):
+        row = {"series": one.name, "subject": series.subject, "condition": one.condition, "n": one.n}
+        row |= asdict(one.headline) | {"r_squared": one.goodness.r_squared}
+        for p in one.parameters:
+            row |= {p.name: p.value, f"{p.name}_uncertainty": p.uncertainty}
+        rows.append(row | {heading(p.name, p.unit): p.value for p in one.measures})
+    names = dict.fromkeys(["series", *(name for row in rows for name in row)])
+    return [(name, [row.get(name) for row in rows]) for name in names]
+
+
 def tidy_csv(dataset: Dataset) -> bytes:
-    text, (names, columns) = io.StringIO(), zip(*tidy_columns(dataset), strict=True)
+    return _csv(tidy_columns(dataset))
+
+
+def series_csv(analysis: Analysis) -> bytes:
+    return _csv(series_columns(analysis))
+
+
+def _csv(table: list[tuple[str, list[Any]]]) -> bytes:
+    text, (names, columns) = io.StringIO(), zip(*table, strict=True)
     safe = cache(as_text)
     cells = [map(safe, column) if column and isinstance(column[0], str) else column for column in columns]
     csv.writer(text).writerows([list(map(as_text, names)), *zip(*cells, strict=True)])

@@ -35,11 +35,17 @@ Checker = Callable[[Case], Outcomes]
 CHECKS: list[tuple[int, Checker]] = []
 
 
-def check(order: int) -> Callable[[Checker], Checker]:
-    """Has a function run on every dataset. A reader meets the findings in this order."""
+def check(order: int, of_residuals: bool = False) -> Callable[[Checker], Checker]:
+    """Has a function run on every dataset. A reader meets the findings in this order.
+
+    A response has no one curve, so the checks `of_residuals` pass it over.
+    """
 
     def listed(function: Checker) -> Checker:
-        insort(CHECKS, (order, function), key=itemgetter(0))
+        def run(case: Case) -> Outcomes:
+            return iter(()) if of_residuals and case.plan.choice.shapes else function(case)
+
+        insort(CHECKS, (order, run), key=itemgetter(0))
         return function
 
     return listed

@@ -13,8 +13,9 @@ from labreport.fit.curve import fit_curve
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.noise import assess
 from labreport.fit.plan import Plan
-from labreport.fit.screen import BEND, Bend, extra_terms, noise_pattern
+from labreport.fit.screen import BEND, Bend, bend_of, extra_terms, noise_pattern
 from labreport.fit.series import Solved
+from labreport.fit.shared import fit_of_means
 from labreport.models.catalogue import ACCELERATION
 from labreport.result import Finding
 from labreport.wording import sentence
@@ -22,13 +23,24 @@ from labreport.wording import sentence
 # A bend changes the result if the slope changes by this share over the data, or the missed shape is
 # this share of the curve's height. Precise instruments detect far less.
 SLOPE_CHANGE = 0.05
-MISFIT = 0.01
+MEANS_BEND = 0.035  # the p-value at which the means confirm a bend
+MISFIT, MOTION_MISFIT = 0.01, 0.04
 
 
 def _shared_bend(solved: list[Solved]) -> float:
     """The p-value that series bend the same way, though none may show it alone (Stouffer's test)."""
     z = np.array([one.bend.z for one in solved])
     return float(2 * special.ndtr(-abs(z.sum()) / math.sqrt(len(z)) / max(1, z.std(ddof=1))))
+
+
+def bend_probability(plan: Plan, solved: list[Solved]) -> float:
+    """Of a bend in any one series or, for lines, in all together. Repeats count for no more than their means."""
+    tested = [one for one in solved if not math.isnan(one.bend.p)]
+    p = smallest(one.bend.p for one in tested)
+    if len(tested) > 1 and plan.straight and plan.shape == "line":
+        p = smallest((p, _shared_bend(tested)))
+    means = fit_of_means(plan, [one.fit for one in tested]) if p < BEND else None
+    return float(np.fmax(p, bend_of(means).p * BEND / MEANS_BEND)) if means else p
 
 
 def _parabola(plan: Plan, fit: Fit) -> Fit | None:
@@ -65,8 +77,7 @@ def _of_motion(plan: Plan, parabola: Fit, start: float, end: float) -> tuple[str
     thing = "ball" if plan.experiment.timed == "stations" else "object"
     return f"The {thing} {verb}", (
         f"the {thing} {verb}: its velocity went from {first} to {rounding.with_unit(last, plan.unit)}, an "
-        f"acceleration of {acceleration}. So the result is the mean velocity. To fit the acceleration, use "
-        "model: quadratic."
+        f"acceleration of {acceleration}. So the result is the mean velocity."
     )
 
 
@@ -123,8 +134,9 @@ def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
     assert columns is not None
     sizes, simple = fit.residual @ columns, fit.residual @ extra_terms(fit, 1)
     missed = np.abs(columns @ sizes * fit.sigma)
-    is_s = plan.straight and simple @ simple < sizes @ sizes / 4
-    parabola = _parabola(plan, fit) if plan.straight and not is_s else None
+    straight = plan.straight and not plan.choice.speed
+    is_s = straight and simple @ simple < sizes @ sizes / 4
+    parabola = _parabola(plan, fit) if straight and not is_s else None
     if parabola and parabola.solution:
         start, end = parabola.solution.slope(parabola.solution.x[[0, -1]]).tolist()
         if plan.moving:
@@ -134,7 +146,10 @@ def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
         else:
             words = _of_slope(plan, start, end)
         if words:
-            return *words, abs(end - start) > SLOPE_CHANGE * abs(end + start) / 2
+            # A change of speed is a result. Only motion that turns back has no mean velocity worth the name.
+            return *words, start * end < 0 if plan.moving else abs(end - start) > SLOPE_CHANGE * abs(
+                end + start
+            ) / 2
     advice = "model: line" if plan.shape == "line" and plan.model.name != "line" else "another model"
     advice = "model: sigmoid" if is_s and not plan.moving else advice
     text = (
@@ -142,23 +157,29 @@ def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
         f"near {reading(plan.axes[0], fit.points.u[missed.argmax()])}, so the {plan.name} may be off by "
         f"more than its ±. Try {advice}, or a narrower range."
     )
-    return "The model misses the shape", text, missed.max() > MISFIT * np.ptp(fit.points.v)
+    return (
+        "The model misses the shape",
+        text,
+        missed.max() > (MOTION_MISFIT if plan.choice.speed else MISFIT) * np.ptp(fit.points.v),
+    )
 
 
-@check(order=40)
+@check(order=40, of_residuals=True)
 def curvature(case: Case) -> Outcomes:
     plan = case.plan
     tested = {s: one for s, one in case.mended.items() if not math.isnan(one.bend.p)}
-    p = smallest(one.bend.p for one in tested.values())
-    if len(tested) > 1 and plan.straight:
-        p = smallest((p, _shared_bend(list(tested.values()))))
+    p = bend_probability(plan, list(tested.values()))
     yield row(case, "Curvature" if plan.straight else "Shape", p, p < BEND)
     if not p < BEND:
         return
     clearest = min(tested, key=lambda s: tested[s].bend.p)
     title, text, matters = _describe(plan, tested[clearest])
+    if plan.choice.track and not plan.choice.quantity:
+        return  # no real motion is a perfect line, parabola or sine, and the track was judged as a whole
     if len(case.fitted) > 1:
         alike = [s for s, one in tested.items() if s != clearest and one.bend.p < 0.05]
         text = f"in {plan.name_of(clearest)}, {text}"
         text += f" A bend also shows in {plan.names_of(alike)}." if alike else ""
-    yield Finding(code="curvature", title=title, message=sentence(text), matters=bool(matters))
+    yield Finding(
+        code="curvature", title=title, message=sentence(text), matters=bool(matters and not plan.choice.track)
+    )

@@ -21,7 +21,7 @@ ONE_POINT = 4  # how many times the standard error must grow without a point
 UNLIKE_ROLLS = 0.25  # a spread of velocities, over their mean, that no repeated roll has
 
 
-@check(order=50)
+@check(order=50, of_residuals=True)
 def no_scatter(case: Case) -> Outcomes:
     plan = case.plan
     exact = {
@@ -63,7 +63,7 @@ def no_scatter(case: Case) -> Outcomes:
         )
 
 
-@check(order=60)
+@check(order=60, of_residuals=True)
 def one_point(case: Case) -> Outcomes:
     plan, growths = case.plan, {}
     for s, one in case.mended.items():
@@ -75,7 +75,7 @@ def one_point(case: Case) -> Outcomes:
     resting = [
         s
         for s, (growth, _, one) in growths.items()
-        if growth > ONE_POINT and one.fit.dof >= 2 + (not plan.straight)
+        if growth > ONE_POINT and one.fit.dof >= 2 + (not plan.straight) and not plan.choice.speed
     ]
     leverage = max((one.fit.leverage.max() for _, _, one in growths.values()), default=math.nan)
     yield row(case, "Rests on one point", leverage, bool(resting), f"leverage {leverage:.2f}")
@@ -144,7 +144,11 @@ def _includes_zero(case: Case) -> Outcomes:
 @check(order=70)
 def trend(case: Case) -> Outcomes:
     plan, (value, error, dof, low, high) = case.plan, case.combined.estimate
-    if not plan.is_declared or plan.shape != "line" or case.combined.is_difference:
+    if (
+        not plan.is_declared
+        or (plan.shape != "line" and not plan.choice.speed)
+        or case.combined.is_difference
+    ):
         return
     if plan.result and math.isinf(high - low):
         message = (
@@ -170,7 +174,7 @@ def trend(case: Case) -> Outcomes:
         )
 
 
-@check(order=130)
+@check(order=130, of_residuals=True)
 def series_differ(case: Case) -> Outcomes:
     """Welch's one-way test, within each condition: series are meant to differ between conditions."""
     plan, tests = case.plan, []

@@ -4,9 +4,9 @@ from labreport import rounding
 from labreport.dataset import Axis, Dataset, Series, cell_name
 
 
-def written(axis: Axis, value: float) -> str:
-    """A reading with all its digits, as "4.34 s"."""
-    return rounding.with_unit(rounding.number(value, 13 if abs(value) >= 1e5 else 6), axis.unit)
+def written(axis: Axis, value: float, digits: int = 6) -> str:
+    """A reading, as "4.34 s"."""
+    return rounding.with_unit(rounding.number(value, 13 if abs(value) >= 1e5 else digits), axis.unit)
 
 
 def typed(dataset: Dataset, series: Series, key: str, i: int) -> str:

@@ -106,7 +106,7 @@ def _misjudged(case: Case, which: list[int], least_p: float) -> Finding:
     )
 
 
-@check(order=100)
+@check(order=100, of_residuals=True)
 def serial_correlation(case: Case) -> Outcomes:
     plan, mended = case.plan, case.mended
     p = smallest(one.noise.correlation_p for one in mended.values())
@@ -118,10 +118,11 @@ def serial_correlation(case: Case) -> Outcomes:
     worst = max((mended[s] for s in which), key=lambda one: one.noise.correlation)
     correlation = min(worst.noise.correlation, 0.99)
     # The line does not describe data whose slow swings rival their trend. A bend has its own finding.
+    repeats = 2 * len(np.unique(worst.fit.points.u)) <= len(worst.fit.miss)
     wanders = (
         worst.noise.correlation >= min(WANDERING, 1 - 2 / len(worst.fit.miss))
         and np.ptp(worst.fit.miss) > np.ptp(worst.fit.level) / 10
-        and not (worst.bend.p < BEND or _coarse(worst))
+        and not (worst.bend.p < BEND or _coarse(worst) or plan.choice.track or repeats)
     )
     effect = _widening(worst) if len(case.fitted) == 1 else "Their uncertainties allow for this."
     advice = f" Swings this long suggest that one {plan.shape} is the wrong model: try a narrower range."
@@ -135,7 +136,7 @@ def serial_correlation(case: Case) -> Outcomes:
     )
 
 
-@check(order=110)
+@check(order=110, of_residuals=True)
 def unequal_scatter(case: Case) -> Outcomes:
     plan, mended = case.plan, case.mended
     p = smallest(
@@ -176,7 +177,7 @@ def _shapiro_wilk(one: Solved) -> tuple[float, float, np.ndarray]:
     return float(p), float(statistic), values
 
 
-@check(order=120)
+@check(order=120, of_residuals=True)
 def normality(case: Case) -> Outcomes:
     name, mended = "Normal residuals", case.mended
     tests = {

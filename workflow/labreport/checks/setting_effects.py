@@ -6,7 +6,7 @@ from labreport import rounding, units
 from labreport.checks.case import Case, Outcomes, check
 from labreport.checks.phrases import place
 from labreport.fit.combine import combine
-from labreport.fit.exclusions import matches, range_text
+from labreport.fit.exclusions import left_out, matches, range_text
 from labreport.fit.series import fit_all
 from labreport.result import Finding
 from labreport.settings import Exclusion
@@ -41,7 +41,7 @@ def exclusions(case: Case) -> Outcomes:
             "for it. Give the row or the cell as a spreadsheet shows it, and the series by its name in "
             "this report.",
         )
-    count = sum(len(one.reasons) for one in case.fitted)
+    count = sum(len(left_out(one.series, settings)) for one in case.fitted)
     if not count:
         return
     parts = parts if len(parts) <= MOST_NAMED else [*parts[:MOST_NAMED], "more"]

@@ -1,4 +1,4 @@
-"""suspect-point: a value that looks mistyped or mistimed. It stays in the fit until it is excluded."""
+"""suspect-point: a value that looks mistyped or mistimed. Unless its decimal point slipped, it stays in."""
 
 import json
 import math
@@ -22,6 +22,7 @@ from labreport.result import Finding
 from labreport.settings import Exclusion
 from labreport.wording import listed, sentence
 
+NEGLIGIBLE = 0.01  # of the result
 MOST_TOLD, MOST_NAMED, MOST_ENTRIES = 2, 5, 8
 
 
@@ -40,10 +41,12 @@ class Account(NamedTuple):
     entry: str
 
 
-def _changes_the_result(one: FittedSeries) -> bool:
+def _changes_the_result(one: FittedSeries, sensor: bool) -> bool:
     if not one.solved or not one.mended:
         return True
     before, after = one.headline, one.mended.estimates.headline
+    if sensor:  # whose errors are so small that any glitch is many of them
+        return not abs(before.value - after.value) < max(after.error / 2, NEGLIGIBLE * abs(after.value))
     return not (abs(before.value - after.value) < after.error / 2 and before.error < 1.1 * after.error)
 
 
@@ -51,14 +54,14 @@ def _suspects(case: Case) -> list[Suspect]:
     found = []
     for s, one in enumerate(case.fitted):
         if one.screen.strays and one.mended:
-            strays, matters = list(one.screen.strays), _changes_the_result(one)
+            strays, matters = list(one.screen.strays), _changes_the_result(one, bool(case.plan.choice.track))
             expected, _, error = errors_at(one.mended.fit, one.mended.noise, one.points.u[strays])
             sizes = np.nan_to_num(np.abs(one.points.v[strays] - expected) / error, nan=np.inf)
             found += [Suspect(s, i, size, matters) for i, size in zip(strays, sizes.tolist(), strict=True)]
     return found
 
 
-def _entry(case: Case, s: int, i: int, reason: str) -> str:
+def entry(case: Case, s: int, i: int, reason: str) -> str:
     """The simplest `exclude` entry that matches this point and no other."""
     every, series = case.plan.dataset.series, case.fitted[s].series
     cells = [series.x_cells[i], series.y_cells[i]][:: 1 if case.plan.noisy == "x" else -1]
@@ -95,11 +98,11 @@ def _account(case: Case, suspect: Suspect) -> Account:
         passes = rounding.matched(expected, error)
         text = f"{named} is far from {others}, which passes {rounding.with_unit(passes, v_axis.unit)}."
     if cause is None:
-        entry = _entry(case, suspect.s, i, "far from the other points")
-        return Account(where, value, f"{text} Compare it with your notes.", "", entry)
+        plain = entry(case, suspect.s, i, "far from the other points")
+        return Account(where, value, f"{text} Compare it with your notes.", "", plain)
     words, reason = SLIPS[cause.slip]
     text += f" {words.format(cause.detail)} would explain it."
-    return Account(where, value, text, cause.slip, _entry(case, suspect.s, i, reason))
+    return Account(where, value, text, cause.slip, entry(case, suspect.s, i, reason))
 
 
 def _effect(case: Case, which: set[int], words: str) -> str:
@@ -185,7 +188,7 @@ def _strays(case: Case, suspects: list[Suspect]) -> Finding:
     )
 
 
-@check(order=10)
+@check(order=10, of_residuals=True)
 def suspect_points(case: Case) -> Outcomes:
     suspects = _suspects(case)
     mixed: dict[str, list[int]] = {}
@@ -193,7 +196,7 @@ def suspect_points(case: Case) -> Outcomes:
         if one.screen.mix_up:
             mixed.setdefault(one.screen.mix_up.kind, []).append(s)
     count, p = (
-        len(suspects) + sum(map(len, mixed.values())),
+        len(suspects) + sum(map(len, mixed.values())) + len(case.plan.choice.slips),
         smallest(one.screen.stray_p for one in case.fitted),
     )
     # A far point that a bend or unequal scatter explains has a small p-value, and is no stray.

@@ -27,6 +27,7 @@ def check(experiment: Experiment, known: Mapping[str, Experiment]) -> None:
         _check_formula(key, getattr(experiment, key), names, experiment.columns)
     _check_ways(experiment)
     _check_result(experiment)
+    constants_of({key: text for key in ("peak", "responder") if (text := getattr(experiment, key))})
     if isinstance(experiment.tracked, str) and experiment.tracked not in ("", *known):
         raise UserError(f"`tracked` must be one of {', '.join(known)}, not {experiment.tracked!r}")
     if isinstance(experiment.tracked, dict):

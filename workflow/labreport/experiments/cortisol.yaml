@@ -10,6 +10,8 @@ quantity: rate
 point: sample
 series: subject
 shape: response
+peak: 35 min
+responder: 1.5 nmol/l # in saliva: Miller et al. (2013)
 molar_mass: 362.46
 plausible:
   - of: level

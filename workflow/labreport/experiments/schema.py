@@ -66,6 +66,8 @@ class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     plausible: tuple[Limits, ...] = ()
     molar_mass: float | None = None  # in g/mol, to convert between grams and moles
     shape: Literal["", "motion", "response"] = ""  # what y does in time
+    peak: str = ""  # when a response usually peaks, counted from the first sample
+    responder: str = ""  # the increase that makes a subject one
     timed: Literal["", "stations", "clock"] = ""
     tracked: str | dict[str, Any] = ""  # what it becomes when its times are the ticks of a sensor's clock
     defaults: dict[str, Any] = {}  # every other key: a dataset's settings

@@ -20,6 +20,11 @@ USUAL_SPEED, BRISK_SPEED, TOP_SPEED, CRAWL = 3.0, 5.0, 6.0, 0.02
 # The first time, in steps from one station to the next. Running times start early, and lap times late.
 EARLY, LATE, VERY_LATE = 2.5, 4, 7
 ROUGH, HOPELESS = 0.15, 0.5  # relative errors of the speed
+FROM_REST = 0.12  # the share of the times' variance that a start from rest may leave
+ROUGH_DROP, HIGHEST_DROP, GRAVITY = 0.6, 3.5, 9.81  # the same share, and in m and m/s²
+EVERYDAY_SPEED = 2.4  # m/s
+NEAR_GRAVITY = 0.25
+MOST_DOUBTED = 8  # stations. Of more, laps start too late to pass for running times
 Verdict = Literal["running", "probably running", "either", "lap"]
 
 
@@ -72,29 +77,53 @@ def _trend(series: Series) -> Trend | None:
     return Trend(spacing, step, earliest / step, middle(np.abs(residuals - level)) < 0.35 * step)
 
 
-def _like_slowing_laps(series: Series) -> bool:
-    """Whether four times start late and bend as a slowing ball's laps do, which grow like running times.
+def _misses(series: Series) -> tuple[float, float, float]:
+    """The squares that the times leave as a steady ball's, as those of a start from rest, and as slowing laps.
 
-    Under steady friction the speed squared, and so 1/lap², falls evenly from station to station. Three
-    times bend by chance, and of five the test would doubt too many roughly timed rolls.
+    Under steady friction the speed squared, and so 1/lap², falls evenly from station to station.
     """
+    timed = (series.x != 0) | (series.y != 0)
+    t, x = series.x[timed], series.y[timed]
+    if not 2 < len(t) <= MOST_STATIONS or not (t > 0).all() or not (x > 0).all() or not np.ptp(x):
+        return 0, np.inf, np.inf
+    laps = np.polyval(np.polyfit(x, t**-2, 1, w=(t / t.max()) ** 3), x)  # for equal errors in t
+    fits = (np.polyval(np.polyfit(x, t, 1), x), np.sqrt(x) * (np.sqrt(x) @ t) / x.sum(), laps**-0.5)
+    running, from_rest, as_laps = (float(np.nan_to_num(np.sum((t - fit) ** 2), nan=np.inf)) for fit in fits)
+    return running, from_rest, as_laps
+
+
+def is_a_drop(series: Series, x_unit: str, y_unit: str) -> bool:
+    """Whether the times are roughly those of a fall within a room."""
+    t, x = series.x * (units.factor(x_unit, "s") or np.nan), series.y * (units.factor(y_unit, "m") or np.nan)
+    falls = x.max() <= HIGHEST_DROP and abs(2 * x.sum() / (t @ t) / GRAVITY - 1) < NEAR_GRAVITY
+    return bool(falls and _misses(series)[1] < ROUGH_DROP * len(t) * series.x.var())
+
+
+def _starts_from_rest(series: Series, x_unit: str, y_unit: str) -> bool:
+    """Such times start late and change slowly, as laps do. But they grow as the root of the distance."""
+    _, from_rest, as_laps = _misses(series)
+    return is_a_drop(series, x_unit, y_unit) or from_rest < min(
+        as_laps, FROM_REST * len(series.x) * series.x.var()
+    )
+
+
+def _like_slowing_laps(series: Series, scale: float | None) -> bool:
+    """Whether the times start late and bend as a slowing ball's laps do. Three times bend by chance."""
     t, x = series.x, series.y
-    if len(t) != 4 or not (t > 0).all() or not (np.diff(x) > 0).all():
+    if not 3 < len(t) <= MOST_DOUBTED or not (np.diff(x) > 0).all():
         return False
-    running = np.polynomial.Polynomial.fit(x, t, 1)
-    step = (running(x[-1]) - running(x[0])) / 3
-    if not 1.3 * step < running(0) < 5 * step:
+    slope, start = np.polyfit(x, t, 1)
+    step = slope * np.ptp(x) / (len(t) - 1)
+    if not (start > 1.3 * step or t[0] > 1.5 * (t[2] - t[0])):
         return False
-    laps = np.polynomial.Polynomial.fit(x, t**-2, 1, w=(t / t.max()) ** 3)  # for equal errors in t
-    as_laps, as_running = (np.sum((t - fit) ** 2) for fit in (laps(x) ** -0.5, running(x)))
-    return bool(as_laps < min(0.7 * as_running, 0.4 * step**2))
+    running, from_rest, as_laps = _misses(series)
+    # At an everyday speed, a clock that started early explains a late start, so the bend must be plain.
+    brisk = (len(t) == 4 and start < 5 * step) or not abs((scale or np.inf) / slope) < EVERYDAY_SPEED
+    return bool(as_laps < min((0.7 if brisk else 0.15) * running, from_rest, 0.1 * len(t) * step**2))
 
 
-def _verdict(roll: Roll, scale: float | None) -> Verdict:
-    """Running times start about a step from zero. Lap times stay many steps from it, and barely change.
-
-    `scale` takes the file's speeds to m/s.
-    """
+def _verdict(roll: Roll, x_unit: str, y_unit: str) -> Verdict:
+    """Running times start about a step from zero. Lap times stay many steps from it, and barely change."""
     series = roll.series
     if (trend := _trend(series)) is None:
         return "running"
@@ -105,10 +134,13 @@ def _verdict(roll: Roll, scale: float | None) -> Verdict:
         return "running" if trend.straight and not falling and len(series.x) > 3 and late_by < 0.8 else "lap"
     if (trend.lead <= EARLY or abs(late_by) <= 1.5) and not falling:
         return "running"
-    return _by_speed(series, trend, scale, falling)
+    if _starts_from_rest(series, x_unit, y_unit):
+        return "running"
+    return _by_speed(series, trend, units.factor(units.per(y_unit, x_unit), "m/s"), falling)
 
 
 def _by_speed(series: Series, trend: Trend, scale: float | None, falling: bool) -> Verdict:
+    """`scale` takes the file's speeds to m/s."""
     spacing, step, lead, straight = trend
     speed = spacing / step * scale if scale else (USUAL_SPEED + TOP_SPEED) / 2
     lap_speed = spacing / middle(series.x) * (scale or 1)
@@ -132,9 +164,14 @@ def settle_laps(
 ) -> tuple[list[Series], Finding | None]:
     """The series with running times (none if that cannot be settled), and what is to be said of it."""
     unit, series = units.per(y_unit, x_unit), [roll.series for roll in rolls]
-    verdicts = [told or _verdict(roll, units.factor(unit, "m/s")) for roll in rolls]
+    verdicts = [told or _verdict(roll, x_unit, y_unit) for roll in rolls]
     for at, one in enumerate(series):
-        if not told and verdicts[at] == "running" and _like_slowing_laps(one):
+        if (
+            not told
+            and verdicts[at] == "running"
+            and _like_slowing_laps(one, units.factor(unit, "m/s"))
+            and not is_a_drop(one, x_unit, y_unit)
+        ):
             verdicts[at] = "probably running"
     counts = Counter(verdicts)
     likely = counts["lap"] + counts["either"]
@@ -189,4 +226,4 @@ def _added_up(roll: Roll) -> Series:
         places = np.cumsum(places)  # each lap's own length
     parts = {name: getattr(series, name) for name in ("x_cells", "y_cells", "x_error", "y_error")}
     kept = {name: values[:count] for name, values in parts.items() if values is not None}
-    return replace(series, x=np.cumsum(series.x[:count]).round(9), y=places, **kept)
+    return replace(series, x=np.cumsum(series.x[:count]).round(9), y=places, summed=True, **kept)

@@ -25,7 +25,8 @@ def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
     along, preset, noisy = (points.y, data.y, data.x) if analysis.noisy == "x" else (points.x, data.x, data.y)
     along = np.where(points.used, along, np.nan)
     residual, scaled = points.column("residual"), points.column("standardized")
-    codes = [finding.code for finding in analysis.findings]
+    bent = analysis.model == "line" and any(one.derived for one in analysis.series)  # so the bend is fitted
+    codes = [finding.code for finding in analysis.findings if not (bent and finding.code == "curvature")]
     notes = dict(PANEL_OF[code] for code in reversed(codes) if code in PANEL_OF)
 
     def panel(letter: str, x: Scale, y: Scale) -> Panel:

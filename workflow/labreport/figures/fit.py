@@ -1,5 +1,7 @@
 """The first figure: the data, the fit and its bands, and below them any comparison of conditions."""
 
+from itertools import cycle
+
 import numpy as np
 
 from labreport import typeface
@@ -7,13 +9,15 @@ from labreport.analysis import Analysis
 from labreport.figures.conditions import compared, conditions_height, draw_conditions
 from labreport.figures.diagnostics import PANEL_OF
 from labreport.figures.panel import Panel, joined
-from labreport.figures.points import MarkedPoints
+from labreport.figures.points import STYLES, MarkedPoints
 from labreport.figures.scale import Scale, scale_for
 from labreport.figures.svg import ACCENT, FLAG, GREY, LABEL_SIZE, WIDTH, Sheet
+from labreport.fit.measures import mean_by_x
 
 HEIGHT, ROW = 190, 12
 CONFIDENCE, PREDICTION, BEYOND = "#b9cfe6", "#e7eef6", "#f0f0f0"
 CROWD = "#8fb2d6"  # many lines in the accent colour would hide their points
+CROWDED = 80  # points
 MOST_ERROR_BARS = 200
 
 
@@ -31,14 +35,20 @@ def draw_fit(analysis: Analysis, points: MarkedPoints) -> Sheet:
     x, y = _scales(analysis, np.vstack([np.column_stack([points.x, points.y]), bars, predicted]))
     panel = Panel(sheet, 0, below, WIDTH, below + HEIGHT, x, y, small=False)
     _draw_bands(panel, analysis, points.x[points.used])
-    _draw_curves(panel, analysis, points)
+    (_draw_means if analysis.shows_means else _draw_curves)(panel, analysis, points)
     panel.line(bars[:, 0], bars[:, 1], GREY, 0.6)
-    points.draw(panel, points.x, points.y)
+    points.draw(panel, points.x, points.y, faint=analysis.shows_means)
     if len(points.x) > 400 and len(analysis.traces) == 1:
         # So many points hide the line, so it goes over them too.
         curve = analysis.traces[0].curve
         panel.line(curve[:, 0], curve[:, 1], CONFIDENCE, 0.8)
-    sheet.markers(panel.place(points.x, points.y)[~points.used], GREY, 4.5, "x", hollow=True)
+    sheet.markers(
+        panel.place(points.x, points.y)[~points.used],
+        GREY,
+        4.5 if len(points.x) < CROWDED else 2.2,
+        "x",
+        hollow=True,
+    )
     sheet.markers(panel.place(predicted[:, 0], predicted[:, 1]), ACCENT, 5, "D", hollow=True)
     panel.frame()
     draw_conditions(sheet, analysis, points.groups)
@@ -75,6 +85,29 @@ def _draw_curves(panel: Panel, analysis: Analysis, points: MarkedPoints) -> None
     for group in points.groups:
         curves = joined([analysis.traces[i].curve for i in group.series])
         panel.line(curves[:, 0], curves[:, 1], group.colour if len(points.groups) > 1 else colour, width)
+
+
+def _draw_means(panel: Panel, analysis: Analysis, points: MarkedPoints) -> None:
+    """Each condition's mean and its standard error. Samples at slightly different times are taken in turn."""
+    conditions = list(dict.fromkeys(series.condition for series in analysis.data.series))
+    for condition, (colour, shape) in zip(conditions, cycle(STYLES), strict=False):
+        members = [
+            (one.x[trace.used], one.y[trace.used])
+            for one, trace in zip(analysis.data.series, analysis.traces, strict=True)
+            if one.condition == condition
+        ]
+        x, y = (np.concatenate(each) for each in zip(*members, strict=True))
+        shared = len(np.unique(x)) <= 2 * max(len(times) for times, _ in members)
+        places = x if shared else np.concatenate([np.argsort(np.argsort(times)) for times, _ in members])
+        x, mean, square = (mean_by_x(places, values)[1] for values in (x, y, y**2))
+        error = np.sqrt(np.maximum(square - mean**2, 0) / (np.unique(places, return_counts=True)[1] - 1))
+        panel.line(x, mean, colour, 1.1)
+        panel.line(
+            *joined([[(at, m - e), (at, m + e)] for at, m, e in zip(x, mean, error, strict=True)]).T,
+            colour,
+            0.9,
+        )
+        panel.sheet.markers(panel.place(x, mean), colour, 4.6, shape)
 
 
 def _error_bars(analysis: Analysis) -> np.ndarray:

@@ -24,7 +24,10 @@ class SeriesGroup(NamedTuple):
 def groups(analysis: Analysis) -> list[SeriesGroup]:
     """The conditions, or else the series, if they are few enough to tell apart."""
     series = analysis.data.series
-    for names in ([one.condition for one in series], [one.name for one in series]):
+    for names in (
+        [one.condition for one in series],
+        [one.name for one in series] * (not analysis.shows_means),
+    ):
         distinct = list(dict.fromkeys(names))
         if 1 < len(distinct) <= len(STYLES):
             members = [[i for i, other in enumerate(names) if other == name] for name in distinct]
@@ -47,7 +50,7 @@ class MarkedPoints:
         self._owner = np.repeat(np.arange(len(series)), lengths)
         starts = np.cumsum([0, *lengths])
         marked = list(dict.fromkeys(point for finding in analysis.findings for point in finding.points))
-        marked = [(s, i) for s, i in marked if traces[s].used[i]][:MOST_RINGS]
+        marked = marked[:MOST_RINGS]
         self.rings = [starts[s] + i for s, i in marked]
         cells = [(series[s].x_cells if analysis.noisy == "x" else series[s].y_cells)[i] for s, i in marked]
         self._labels = [cell_name(*cell) for cell in cells] if len(cells) <= MOST_LABELS else []
@@ -56,10 +59,10 @@ class MarkedPoints:
         """A field of the traces, with NaN for the points that are out of the fit."""
         return np.where(self.used, np.concatenate([getattr(t, name) for t in self.analysis.traces]), np.nan)
 
-    def draw(self, panel: Panel, x: np.ndarray, y: np.ndarray) -> None:
+    def draw(self, panel: Panel, x: np.ndarray, y: np.ndarray, faint: bool = False) -> None:
         """The points in the fit, and a ring on each that a finding names."""
         places = panel.place(x, y)
-        size = float(np.clip(7.5 * len(x) ** -0.2, 1.5, 4.2)) * (0.8 if panel.small else 1)
+        size = float(np.clip(7.5 * len(x) ** -0.2, 1.5, 4.2)) * (0.45 if faint else 0.8 if panel.small else 1)
         for group in self.groups:
             shown = self.used & np.isin(self._owner, group.series) if len(self.groups) > 1 else self.used
             panel.sheet.markers(places[shown], group.colour, round(size, 1), group.shape)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from labreport.fit.compare import Compared, aligned, compare
 from labreport.fit.estimate import Estimate, mean_of
+from labreport.fit.measures import measures
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries
 from labreport.result import Headline
@@ -43,7 +44,8 @@ def combine(plan: Plan, fitted: list[FittedSeries]) -> Combined:
     if len(named) < 2:
         mean = _mean(plan, fitted)
         return Combined(mean, plan.headline(mean))
-    compared = compare(plan.model, fitted, plan.settings.confidence)
+    read_off = (lambda one: measures(plan.dataset, one.series, one.used)) if plan.choice.shapes else None
+    compared = compare(plan.model, fitted, plan.settings.confidence, read_off)
     own = next((each for each in compared.rows if each.parameter == plan.quantity.name), None)
     if len(named) == 2 and own:
         numbers = own.difference, own.uncertainty, None, own.ci_low, own.ci_high

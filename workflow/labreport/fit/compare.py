@@ -1,6 +1,7 @@
 """Did the condition change the parameters? The subject, not the point, is the unit."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 from statistics import fmean
@@ -19,13 +20,14 @@ from labreport.fit.estimate import (
 )
 from labreport.fit.series import FittedSeries
 from labreport.models.model import Model, Quantity
-from labreport.result import Comparison
+from labreport.result import Comparison, Parameter
 
 MAX_CONDITIONS = 12
 TINY = 1e-9  # a p-value too small for scipy's integral, at which Bonferroni's bound is as good
 WELCH, PAIRED, FITS, LONE = "Welch t-test", "paired t-test", "t-test of the two fits", "pooled t-test"
 
 Subjects = dict[str | int, list[Estimate]]  # each subject's runs under one condition
+ReadOff = Callable[[FittedSeries], tuple[Parameter, ...]]
 
 
 class Compared(NamedTuple):
@@ -35,12 +37,17 @@ class Compared(NamedTuple):
     failed: int = 0  # series that lack a value
 
 
-def compare(model: Model, fitted: list[FittedSeries], confidence: float) -> Compared:
-    """Every free parameter and derived quantity, the headline first, between every two conditions."""
+def compare(
+    model: Model, fitted: list[FittedSeries], confidence: float, read_off: ReadOff | None = None
+) -> Compared:
+    """Every free parameter and derived quantity, the headline first, between every two conditions.
+
+    `read_off` gives a response's measures, which are compared in place of its parameters.
+    """
     conditions = list(dict.fromkeys(one.series.condition for one in fitted if one.series.condition))
     if not 2 <= len(conditions) <= MAX_CONDITIONS:
         return Compared(conditions=len(conditions))
-    found, units = _shared(fitted)
+    found, units = _shared(fitted, read_off)
     declared = {quantity.name: quantity for quantity in model.quantities}
     rows, unpaired = [], 0
     for name in sorted(units, key=lambda name: name != model.headline):
@@ -69,7 +76,9 @@ def compare(model: Model, fitted: list[FittedSeries], confidence: float) -> Comp
     return Compared(tuple(rows), len(conditions), unpaired, failed)
 
 
-def _shared(fitted: list[FittedSeries]) -> tuple[list[dict[str, Estimate]], dict[str, str]]:
+def _shared(
+    fitted: list[FittedSeries], read_off: ReadOff | None
+) -> tuple[list[dict[str, Estimate]], dict[str, str]]:
     """Each series' known values, and the units of the quantities that all the fits have.
 
     Where one series has a half-life and another a doubling time, neither is compared.
@@ -79,6 +88,7 @@ def _shared(fitted: list[FittedSeries]) -> tuple[list[dict[str, Estimate]], dict
     for own, one in zip(found, fitted, strict=True):
         if one.solved:
             free = [p for p in one.solved.estimates.parameters + one.solved.estimates.derived if not p.fixed]
+            free = [*one.solved.estimates.derived, *read_off(one)] if read_off else free
             units.append({p.name: p.unit for p in free})
             for p in free:
                 if p.value is not None:

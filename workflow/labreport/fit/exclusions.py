@@ -39,8 +39,12 @@ def matches(exclusion: Exclusion, series: Series) -> np.ndarray:
     return hit
 
 
+def kept(series: Series, settings: Settings) -> set[int]:
+    return {i for entry in settings.keep for i in np.flatnonzero(matches(entry, series)).tolist()}
+
+
 def left_out(series: Series, settings: Settings) -> dict[int, str]:
-    """The reason for each point that stays out of the fit."""
+    """The reason for each point that the settings keep out of the fit."""
     reasons: dict[int, str] = {}
     if settings.range is not None:
         low, high = settings.range
@@ -82,6 +86,5 @@ def points_of(series: Series, used: np.ndarray, inverted: bool, noisy: str) -> P
         x_error = y_error = None
     spread = series.x_spread if inverted else series.y_spread if noisy == "y" else None
     spread = None if spread is None or x_error is not None or y_error is not None else spread[index]
-    return Points(
-        index, u[index], v[index], *((y_error, x_error) if inverted else (x_error, y_error)), spread
-    )
+    u_error, v_error = (y_error, x_error) if inverted else (x_error, y_error)
+    return Points(index, u[index], v[index], u_error, v_error, spread, summed=series.summed and inverted)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from labreport.fit.estimate import Estimate
 from labreport.fit.problem import Problem
@@ -25,12 +26,13 @@ class Points(Struct, frozen=True, eq=False):
     u_error: np.ndarray | None
     v_error: np.ndarray | None
     spread: np.ndarray | None = None  # in proportion to the scatter of v, where a formula has made it uneven
+    series: int = 0  # its place in the dataset
+    summed: bool = False  # v is a running total of separate readings
+    serial: bool = False  # they were measured one after another, and so may err together
 
     def take(self, which: np.ndarray) -> "Points":
-        errors = (
-            None if error is None else error[which] for error in (self.u_error, self.v_error, self.spread)
-        )
-        return Points(self.index[which], self.u[which], self.v[which], *errors)
+        arrays = {name: value[which] for name, value in asdict(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)
 
 
 class Noise(Struct, frozen=True, kw_only=True, eq=False):
@@ -45,12 +47,13 @@ class Noise(Struct, frozen=True, kw_only=True, eq=False):
     correlation: float = 0.0  # between neighbours, where it widened the interval
     correlation_p: float = math.nan
 
+    walks: bool = False  # the errors add up from point to point
     chi_squared_p: float = math.nan
     contradicted: bool = False  # the stated errors are too small, by χ²
 
     @property
     def widened(self) -> bool:
-        return self.spread is not None or self.correlation > 0 or self.scale > self.plain_scale
+        return self.walks or self.spread is not None or self.correlation > 0 or self.scale > self.plain_scale
 
 
 class Estimates(Struct, frozen=True, kw_only=True, eq=False):

@@ -25,6 +25,8 @@ LONG = 50  # a shorter series shows less of its correlation, and its test is str
 CONTRADICTED = 0.05  # the probability of χ² below which the scatter overrules stated errors
 # The scatter at the top of the curve over that at the bottom. The first is the textbook's.
 RATIOS = np.array([1, 1 / 30, 1 / 8, 1 / 3, 1 / 1.5, 1.2, 1.5, 2, 3, 5, 10, 25, 100])
+FEWEST_SERIAL, HINT, MODERATE = 4, 0.2, 0.35  # degrees of freedom, a p-value and a correlation
+WALK_ODDS = 8  # beforehand. A walk that is missed costs far more than one that is imagined
 BLOCKS = 50
 ENOUGH = 10_000  # points to judge the spread by
 
@@ -39,6 +41,7 @@ class Pattern(NamedTuple):
 
     bend: np.ndarray | None = None  # columns beside the basis for a shape that the model misses
     known: np.ndarray | None = None  # the spread before any test: see Points
+    walks: float = 0.0  # the chance that the errors add up from point to point, as on separate watches
 
 
 def _deviances(basis: np.ndarray, residual: np.ndarray, spreads: np.ndarray) -> np.ndarray:
@@ -96,14 +99,15 @@ def _durbin_watson(basis: np.ndarray, residual: np.ndarray) -> tuple[float, floa
     return p_value, float((mean - statistic) / 2 * n / max(n - p - 3, 1))
 
 
-def correlation_of(basis: np.ndarray, residual: np.ndarray) -> tuple[float, float]:
+def correlation_of(basis: np.ndarray, residual: np.ndarray, serial: bool = False) -> tuple[float, float]:
     """The AR(1) correlation to allow for (0 if none), and its p-value."""
     n, p = basis.shape
-    if n - p < FEWEST_FOR_CORRELATION:
+    if n - p < (FEWEST_SERIAL if serial else FEWEST_FOR_CORRELATION):
         return 0.0, math.nan
     p_value, correlation = _durbin_watson(basis, residual)
-    if not p_value < LENIENT * min(n / LONG, 1):
-        correlation = 0.0
+    if n - p < FEWEST_FOR_CORRELATION or not p_value < LENIENT * min(n / LONG, 1):
+        # A short series can hardly show a correlation, so a hint of one is allowed for, within reason.
+        correlation = min(correlation, MODERATE) if serial and n < LONG and p_value < HINT else 0.0
     if n >= 4 * BLOCKS and p < BLOCKS / 4:
         # In a long track a slow drift hides under the sensor's noise. The means of blocks show it.
         size = n // BLOCKS
@@ -133,10 +137,22 @@ def evened(
 
 
 def pattern_of(basis: np.ndarray, residual: np.ndarray, fit: Fit) -> Pattern:
+    if fit.points.summed:
+        return Pattern(walks=_walks(basis, residual))
     spread, spread_p = spread_of(basis, residual, fit.level, fit.points.spread)
-    return Pattern(
-        spread, spread_p, *correlation_of(*evened(basis, residual, spread)), known=fit.points.spread
-    )
+    correlation = correlation_of(*evened(basis, residual, spread), fit.points.serial)
+    return Pattern(spread, spread_p, *correlation, known=fit.points.spread)
+
+
+def _laps(basis: np.ndarray, residual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.diff(basis, axis=0, prepend=0), np.diff(residual, prepend=0)
+
+
+def _walks(basis: np.ndarray, residual: np.ndarray) -> float:
+    """Against independent errors in the totals, which one watch's lap key gives."""
+    even = np.ones((1, len(residual)))
+    lead = _deviances(basis, residual, even)[0] - _deviances(*_laps(basis, residual), even)[0]
+    return float(special.expit(lead / 2 + math.log(WALK_ODDS)))
 
 
 def agreed(patterns: list[Pattern]) -> list[Pattern]:
@@ -175,6 +191,12 @@ def _correlated(columns: np.ndarray, correlation: float) -> np.ndarray:
 def widened(basis: np.ndarray, residual: np.ndarray, pattern: Pattern) -> tuple[float, np.ndarray, float]:
     """One point's variance, the covariance along the basis and its degrees of freedom, under a pattern."""
     n, p = basis.shape
+    if pattern.walks:
+        steps, laps = _laps(basis, residual)
+        variance = float(np.sum((laps - steps @ np.linalg.lstsq(steps, laps)[0]) ** 2) / (n - p))
+        later = basis[::-1].cumsum(axis=0)  # how each lap's error reaches the fit
+        alone = residual @ residual / (n - p) * np.eye(p)
+        return variance, pattern.walks * variance * later.T @ later + (1 - pattern.walks) * alone, n - p
     own, residual = evened(basis, residual, pattern.spread)
     columns = basis if pattern.spread is None else basis * pattern.spread[:, None]
     dof = n - p - (pattern.spread is not pattern.known)
@@ -222,7 +244,7 @@ def assess(fit: Fit, pattern: Pattern) -> Noise:
     if accepted:
         (least, pattern), plain, dof = _accepted(fit, scatter, pattern), 1.0, math.inf
     variance, covariance = least, least * np.eye(fit.basis.shape[1])
-    if pattern.spread is not None or pattern.correlation:
+    if pattern.spread is not None or pattern.correlation or pattern.walks:
         variance, covariance, fewer = _under(fit, pattern)
         covariance *= max(1, least / _of_headline(fit, covariance))
         dof = dof if accepted and not pattern.correlation else fewer
@@ -236,6 +258,7 @@ def assess(fit: Fit, pattern: Pattern) -> Noise:
         spread_p=pattern.spread_p,
         correlation=pattern.correlation,
         correlation_p=pattern.correlation_p,
+        walks=pattern.walks > 0,
         chi_squared_p=chi_squared_p,
         contradicted=contradicted,
     )

@@ -10,11 +10,15 @@ from labreport import rounding, units
 from labreport.dataset import Axis, Dataset
 from labreport.experiments.schema import Experiment
 from labreport.experiments.working import result_calculation
+from labreport.fit.accelerating import fit_accelerating
+from labreport.fit.choice import Choice
+from labreport.fit.counts import as_counts
 from labreport.fit.curve import fit_curve
 from labreport.fit.estimate import Estimate, finite
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.line import fit_line
 from labreport.fit.problem import Problem
+from labreport.fit.response import fit_response
 from labreport.fit.result_formula import with_result
 from labreport.models.calculation import Calculation
 from labreport.models.choice import choose
@@ -27,6 +31,7 @@ from labreport.wording import listed
 class Plan(Struct, frozen=True, kw_only=True, eq=False):
     dataset: Dataset
     settings: Settings
+    choice: Choice
     model: Model
     noisy: Literal["x", "y"]
     result: Calculation | None  # of the parameters, unless the headline is one of them
@@ -55,7 +60,7 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
     @property
     def is_declared(self) -> bool:
         """Whether the headline is the experiment's own, and not that of a model which the settings chose."""
-        return self.name == self.experiment.words
+        return self.name in (self.experiment.words, self.choice.quantity)
 
     @property
     def at_stations(self) -> bool:
@@ -76,17 +81,27 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def shape(self) -> str:
-        return "line" if self.model.name in ("line", "proportional", "constant") else "curve"
+        return (
+            "line"
+            if self.model.name in ("line", "proportional", "constant") and not self.choice.speed
+            else "curve"
+        )
 
     @property
     def level(self) -> str:
         return f"{rounding.number(100 * self.settings.confidence, 6)}%"
 
     def fit(self, points: Points) -> Fit | Problem:
-        if self.straight:
+        if self.choice.shapes:
+            fit = fit_response(points, self.choice.shapes[points.series], self.dataset)
+        elif self.choice.speed:
+            fit = fit_accelerating(points, self.dataset, self.choice.ratios.get(points.series))
+        elif self.straight:
             fit = fit_line(points, self.dataset, self.inverted)
         else:
             fit = fit_curve(points, self.model, self.dataset, self.noisy)
+        if isinstance(fit, Fit) and self.experiment.is_open and self.noisy == "y":
+            fit = as_counts(fit, self.dataset.y.unit)
         if self.result is None or isinstance(fit, Problem):
             return fit
         return with_result(
@@ -131,19 +146,21 @@ class Plan(Struct, frozen=True, kw_only=True, eq=False):
         return f" in {self.names_of(which)}" if len(self.dataset.series) > 1 else ""
 
 
-def plan_for(dataset: Dataset, settings: Settings) -> Plan:
+def plan_for(dataset: Dataset, settings: Settings, choice: Choice) -> Plan:
     """`settings` already hold the experiment's own."""
     experiment, x_unit, y_unit = dataset.declaration, dataset.x.unit, dataset.y.unit
-    model = choose(settings, experiment, x_unit, y_unit)
+    model = choice.model or choose(settings, experiment, x_unit, y_unit)
     if xs := [series.x for series in dataset.series if len(series.x) and model.from_origin]:
         model = model.anchored(min(x.min() for x in xs), max(x.max() for x in xs))
     model, result, quantity = _headline(dataset, model, units.standard(settings.unit or ""))
+    quantity = replace(quantity, label=choice.quantity or quantity.label)
     own_unit = quantity.unit(x_unit, y_unit)
     factor = units.factor(own_unit, settings.unit, experiment.molar_mass) if settings.unit else None
     only_x_errors = all(series.x_error is not None and series.y_error is None for series in dataset.series)
     return Plan(
         dataset=dataset,
         settings=settings,
+        choice=choice,
         model=model,
         noisy=settings.noisy or ("x" if only_x_errors and experiment.is_open else "y"),
         result=result,

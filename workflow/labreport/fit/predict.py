@@ -12,6 +12,8 @@ import numpy as np
 from labreport.fit.combine import conditions
 from labreport.fit.estimate import Estimate, crossing, fieller, finite, mean_of, symmetric
 from labreport.fit.fitted import errors_at
+from labreport.fit.linear import with_further_bend
+from labreport.fit.noise import Pattern, assess
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
 from labreport.result import Prediction
@@ -98,10 +100,39 @@ def _pooled(answers: list[Predicted], confidence: float, subjects: list[str]) ->
     return Predicted(true, new, 2 * sum(answer.inside for answer in answers) > k)
 
 
+def _allowing_a_bend(read: Reader, solved: Solved, at: float, confidence: float) -> list[Predicted]:
+    """Outside the data, an interval also takes in those of a curve with one more term, or else is not given."""
+    answers, fit = read(solved, at, confidence), solved.fit
+    if all(answer.inside for answer in answers) or not solved.noise.scale > 0:
+        return answers
+    bent = next(
+        (
+            bent
+            for degree in range(2, len(fit.pull) + 3)
+            if (bent := with_further_bend(fit, degree)).dof < fit.dof
+        ),
+        fit,
+    )
+    noise = assess(bent, Pattern(solved.noise.spread, correlation=solved.noise.correlation))
+    others = read(solved._replace(fit=bent, noise=noise), at, confidence) if noise.scale > 0 else []
+    other = min(others, key=lambda each: abs(each.true.value - answers[0].true.value), default=Predicted())
+
+    def hull(own: Estimate, wider: Estimate) -> Estimate:
+        return own._replace(
+            low=float(np.minimum(own.low, wider.low)), high=float(np.maximum(own.high, wider.high))
+        )
+
+    return [Predicted(hull(answers[0].true, other.true), hull(answers[0].new, other.new))]
+
+
 def _of_condition(
     name: str, fitted: list[FittedSeries], read: Reader, at: float, confidence: float
 ) -> tuple[str, list[Predicted]]:
-    each = [(read(one.solved, at, confidence), one.series.subject) for one in fitted if one.solved]
+    each = [
+        (_allowing_a_bend(read, one.solved, at, confidence), one.series.subject)
+        for one in fitted
+        if one.solved
+    ]
     reached = [answers for answers, _ in each if answers]
     if not reached:
         return name, [Predicted()] * bool(each)

@@ -13,6 +13,7 @@ from labreport.fit.estimate import Estimate, as_parameter, finite
 from labreport.fit.exclusions import left_out, points_of
 from labreport.fit.fitted import Estimates, Fit, Noise, Points
 from labreport.fit.line import textbook
+from labreport.fit.measures import measures
 from labreport.fit.noise import Pattern, agreed, assess
 from labreport.fit.plan import Plan
 from labreport.fit.problem import Problem
@@ -59,9 +60,11 @@ def refit(plan: Plan, points: Points) -> Solved | Problem:
 def fit_all(plan: Plan) -> list[FittedSeries]:
     fitted, fits = [], {}
     for s, series in enumerate(plan.dataset.series):
-        reasons, used = left_out(series, plan.settings), np.ones(len(series.x), bool)
+        reasons = dict(sorted((plan.choice.out_of(s) | left_out(series, plan.settings)).items()))
+        used = np.ones(len(series.x), bool)
         used[list(reasons)] = False
         points = points_of(series, used, plan.inverted, plan.noisy)
+        points = replace(points, series=s, serial=plan.experiment.shape == "response")
         outcome = plan.fit(points)
         if isinstance(outcome, Fit):
             fits[s] = outcome, bend_of(outcome)
@@ -134,6 +137,8 @@ def fit_and_screen(plan: Plan) -> tuple[Plan, list[FittedSeries]]:
         refitted = fit_all(other)
         if any(after.solved and not before.solved for before, after in zip(fitted, refitted, strict=True)):
             plan, fitted = other, refitted
+    if plan.choice.shapes:  # a response's few points lie where they like, but for slips, which are out
+        return plan, fitted
     priors = outliers.priors([one.solved.fit if one.solved else None for one in fitted])
     return plan, [_screened(plan, one, prior) for one, prior in zip(fitted, priors, strict=True)]
 
@@ -206,6 +211,7 @@ def series_result(plan: Plan, one: FittedSeries) -> SeriesResult:
         parameters=found.parameters,
         derived=found.derived,
         covariance=tuple(tuple(map(finite, row)) for row in found.covariance.tolist()),
+        measures=measures(plan.dataset, one.series, one.used),
         goodness=_goodness(one.solved),
         textbook=textbook(one.series.x[one.used], one.series.y[one.used]),
     )

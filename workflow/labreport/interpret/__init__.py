@@ -7,14 +7,13 @@ from labreport.analysis import Analysis
 from labreport.checks import run_checks
 from labreport.checks.case import Case
 from labreport.checks.plausibility import expected_of
+from labreport.choosing import choose_and_fit
 from labreport.dataset import Dataset
 from labreport.fit import predict
-from labreport.fit.combine import combine
-from labreport.fit.constants import with_constants
 from labreport.fit.exclusions import computable
-from labreport.fit.plan import plan_for
 from labreport.fit.rivals import rivals
-from labreport.fit.series import fit_and_screen, r_squared, series_result
+from labreport.fit.series import r_squared, series_result
+from labreport.fit.shared import with_shared_errors
 from labreport.fit.trace import trace
 from labreport.interpret.claim import check_claim
 from labreport.interpret.method import formula, method, textbook_note, working
@@ -36,15 +35,17 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
     """Bad data give findings. Only a bad model setting raises, with UserError."""
     if not all(map(computable, dataset.series)):
         dataset = replace(dataset, series=(), findings=(OUT_OF_RANGE, *dataset.findings))
-    settings, asked = settings.under(dataset.declaration), None
+    settings, plan = settings.under(dataset.declaration), None
     try:
-        asked = plan_for(dataset, settings) if dataset.series else None
+        plan, fitted = choose_and_fit(dataset, settings) if dataset.series else (None, [])
     except UnitMismatch as error:
-        finding = Finding(
-            code="mixed-units", title="Units do not match", message=f"The setting {error}.".replace("`", "")
+        message = f"The setting {error}.".replace("`", "")
+        dataset = replace(
+            dataset,
+            series=(),
+            findings=(Finding(code="mixed-units", title="Units do not match", message=message),),
         )
-        dataset = replace(dataset, series=(), findings=(finding,))
-    if asked is None:
+    if plan is None:
         return Analysis(
             dataset=dataset.name,
             sha256=dataset.sha256,
@@ -53,19 +54,25 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
             findings=dataset.findings,
             data=dataset,
         )
-    plan, fitted = fit_and_screen(asked)
     results = [series_result(plan, one) for one in fitted]
-    combined = with_constants(plan, combine(plan, fitted))
+    combined, by_means = with_shared_errors(plan, fitted)
+    if len(results) == 1:
+        results = [replace(results[0], headline=combined.headline)]
     checks, found = run_checks(Case(plan, fitted, combined))
     findings = sorted((*dataset.findings, *found), key=lambda finding: not finding.matters)
     headline = combined.headline
-    if plan.moving and plan.is_declared and any(finding.code == "curvature" for finding in found):
+    if (
+        plan.moving
+        and not plan.choice.track
+        and plan.name == plan.experiment.words
+        and any(finding.code == "curvature" for finding in found)
+    ):
         headline = replace(headline, quantity=headline.quantity.replace(plan.name, f"mean {plan.name}", 1))
     expected = expected_of(plan)
     predictions = predict.predictions(plan, fitted)
     reach = predict.reach(plan, predictions)
     fits = [one.solved.fit for one in fitted if one.solved]
-    others, verdict = rivals(plan.model, fits, plan.noisy)
+    others, verdict = rivals(plan.model, [] if plan.choice.shapes or plan.choice.speed else fits, plan.noisy)
     analysis = Analysis(
         dataset=dataset.name,
         sha256=dataset.sha256,
@@ -81,8 +88,9 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         headline=headline,
         series=tuple(results),
         findings=tuple(findings),
+        stretches=plan.choice.stretches,
         checks=checks,
-        method=method(plan, fitted, combined, asked.noisy),
+        method=method(plan, fitted, combined, by_means),
         textbook_note=textbook_note(plan, fitted, results),
         expected=expected,
         percent_difference=_percent_difference(headline, expected),

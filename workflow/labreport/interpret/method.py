@@ -5,10 +5,10 @@ from statistics import fmean
 
 from labreport import rounding
 from labreport.fit.combine import Combined, conditions
-from labreport.fit.constants import uncertain
 from labreport.fit.estimate import mean_of, symmetric
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
+from labreport.fit.shared import uncertain
 from labreport.models.formula import displayed, names_in
 from labreport.result import SeriesResult, Textbook
 from labreport.wording import listed
@@ -16,6 +16,8 @@ from labreport.wording import listed
 
 def formula(plan: Plan) -> str:
     x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
+    if plan.choice.shapes or plan.choice.speed:
+        return plan.model.display if plan.choice.shapes else f"{y} = {y}₀ + v·{x}, through the curve’s ends"
     x = f"({x})" if " " in x or "/" in x else x
     if plan.model.name == "line" and plan.experiment.plain and "slope" not in plan.model.fixed:
         return f"{y} = {y}₀ + {plan.symbol}·{x}"
@@ -46,8 +48,15 @@ def working(plan: Plan, results: list[SeriesResult]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _fitting(plan: Plan, solved: list[Solved], asked_noisy: str) -> str:
+def _fitting(plan: Plan, solved: list[Solved]) -> str:
     x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
+    if plan.choice.shapes:
+        return (
+            "Curves that rise to a peak and recover were fitted for every time and sharpness of the peak, and "
+            "averaged by how well each fits. The scatter is taken to grow with the level."
+        )
+    if plan.choice.speed:
+        return f"The error is in {x}, so {x} was fitted against {y}, as for a uniform acceleration."
     if any(one.fit.points.u_error is not None for one in solved):
         how = "York’s method" if plan.straight else "least squares"
         return f"The {plan.shape} was fitted by {how}, with the stated errors of both {x} and {y}."
@@ -61,7 +70,7 @@ def _fitting(plan: Plan, solved: list[Solved], asked_noisy: str) -> str:
         return (
             f"The error is in {x}, so the {plan.shape} was fitted by {how} with residuals measured along {x}."
         )
-    if asked_noisy == "x":
+    if plan.settings.noisy == "x":
         return (
             f"This {plan.shape} does not give one {x} for each {y}, so it was fitted by {how} with the "
             f"error in {y}."
@@ -71,7 +80,7 @@ def _fitting(plan: Plan, solved: list[Solved], asked_noisy: str) -> str:
 
 def _uncertainty(plan: Plan, one: Solved) -> str:
     noise, headline = one.noise, one.estimates.headline
-    if not headline.error > 0:
+    if not headline.error > 0 or plan.choice.shapes:
         return ""
     if math.isinf(noise.dof):
         widened = ", widened to match the scatter," * noise.widened
@@ -100,23 +109,23 @@ def _combining(plan: Plan, fitted: list[FittedSeries], combined: Combined) -> st
     )
 
 
-def method(plan: Plan, fitted: list[FittedSeries], combined: Combined, asked_noisy: str) -> tuple[str, ...]:
+def method(plan: Plan, fitted: list[FittedSeries], combined: Combined, by_means: bool) -> tuple[str, ...]:
     solved = [one.solved for one in fitted if one.solved]
     if not solved:
         return (f"No {plan.shape} could be fitted.",)
     sentences = [
-        _fitting(plan, solved, asked_noisy),
+        _fitting(plan, solved),
         _uncertainty(plan, solved[0]) if len(fitted) == 1 else _combining(plan, fitted, combined),
     ]
     known = any(one.fit.points.spread is not None for one in solved)
-    uneven = (
-        f"the way in which working out {plan.axes[1].symbol} stretches the scatter"
-        if known
-        else "unequal scatter"
-    )
+    uneven = f"a scatter that changes with {plan.axes[1].symbol}" if known else "unequal scatter"
     allowed = [uneven] * any(one.noise.spread is not None for one in solved)
     allowed += ["correlation between neighbouring points"] * any(one.noise.correlation for one in solved)
-    if allowed:
+    allowed += ["errors that add up from lap to lap"] * any(one.noise.walks for one in solved)
+    if by_means:
+        alike = f"Readings at one {plan.axes[0].symbol} may err alike"
+        sentences.append(f"{alike}, so the interval is that of their means, which is wider.")
+    if allowed and not plan.choice.shapes:
         sentences.append(
             f"The result and all intervals allow for {'signs of ' * (not known)}{listed(allowed)}; "
             "the ± of a parameter in the table is that of plain least squares."
@@ -133,6 +142,8 @@ def textbook_note(plan: Plan, fitted: list[FittedSeries], results: list[SeriesRe
     books = [(result.textbook, result.n) for result in results if result.textbook.slope is not None]
     if plan.model.name != "line" or not solved or not books:
         return ""
+    if plan.choice.speed:
+        return "The textbook line is straight and the points are not, so its slope is only near the result."
     if not plan.straight:
         return "The textbook line takes no notice of the fixed or bounded values, so it can differ."
     if any(one.fit.stated for one in solved):

@@ -190,6 +190,16 @@ SIGMOID = Model(
     conventional=_positive_gain,
 )
 
+# A rise to a peak and a recovery, which fit/response.py fits. It has no formula of a few parameters.
+RESPONSE = Model(
+    name="response",
+    formula="",
+    display="a rise to a peak, and a recovery",
+    parameters=(BASELINE, Quantity("peak", "peak", y_power=1), Quantity("time to peak", "time", x_power=1)),
+    derived=(Quantity("rate of rise", "rate", 1, -1),),
+    headline="rate of rise",
+)
+
 MODELS = {
     model.name: model
     for model in (

@@ -92,9 +92,14 @@ def _ingested(dataset: Dataset) -> Outputs:
 
 def _fitted(dataset: Dataset, settings: Settings) -> Outputs:
     from labreport.interpret import analyze
+    from labreport.tidy import series_csv
 
     analysis = analyze(dataset, settings)
-    return {"analysis": encode(analysis), "result": analysis.to_json().encode()}
+    return {
+        "analysis": encode(analysis),
+        "result": analysis.to_json().encode(),
+        "series": series_csv(analysis),
+    }
 
 
 def _analysis(path: str) -> Analysis:

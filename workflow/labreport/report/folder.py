@@ -4,7 +4,7 @@ from labreport.analysis import Analysis
 from labreport.figures import draw
 from labreport.look import Look
 from labreport.report.page import render
-from labreport.tidy import tidy_csv
+from labreport.tidy import series_csv, tidy_csv
 
 
 def report_files(analysis: Analysis, look: Look) -> dict[str, bytes]:
@@ -13,6 +13,7 @@ def report_files(analysis: Analysis, look: Look) -> dict[str, bytes]:
     return {
         "table": table,
         "result": analysis.to_json().encode(),
+        "series": series_csv(analysis),
         **images,
         **render(analysis, images, table, look),
     }

@@ -94,6 +94,7 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
         return context | {"example": tables.example(data.declaration)}
     return context | {
         "columns": list(data.columns.values()) or [data.x, data.y],
+        "title": text.title(analysis),
         "x": data.x,
         "y": data.y,
         "slope_unit": per(data.y.unit, data.x.unit),
@@ -104,12 +105,15 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
             "residuals": any(np.isfinite(trace.standardized).any() for trace in analysis.traces),
             "bands": any(len(trace.confidence_band) for trace in analysis.traces),
             "excluded": any(trace.reasons for trace in analysis.traces),
-            "flagged": any(analysis.traces[s].used[i] for f in result.findings for s, i in f.points),
+            "flagged": any(finding.points for finding in result.findings),
+            "means": analysis.shows_means,
             "errors": any(s.x_error is not None or s.y_error is not None for s in data.series),
             "extrapolation": any(p.kind == "extrapolation" for p in result.predictions),
         },
         "tables": {
             "fit": tables.parameters(result) if len(result.series) == 1 else tables.each_series(analysis),
+            "stretches": tables.stretches(analysis),
+            "measures": tables.measures(analysis),
             "checks": tables.checks(result),
             "rivals": tables.rivals(result),
             "predictions": tables.predictions(analysis),

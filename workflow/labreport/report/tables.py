@@ -23,6 +23,8 @@ from labreport.rounding import (
     probability,
 )
 from labreport.tidy import heading
+from labreport.units import per
+from labreport.wording import sentence
 
 MOST_DATA_ROWS, MOST_SERIES_ROWS, MOST_OTHER_ROWS = 30, 200, 40
 
@@ -105,6 +107,67 @@ def _aligned(pairs: list[tuple[float | None, float | None]]) -> list[str]:
         else measurement(value, error)
         for value, error in pairs
     ]
+
+
+def stretches(analysis: Analysis) -> Table:
+    data, several = analysis.data, len(analysis.series) > 1
+    rows = [
+        [
+            *[each.series] * several,
+            number(each.start),
+            number(each.end),
+            measurement(each.velocity.value, each.velocity.uncertainty),
+            "steady" if each.acceleration is None else number(each.acceleration, 3),
+            "the result" * each.used,
+        ]
+        for each in analysis.stretches
+    ]
+    x, y = data.x.unit, data.y.unit
+    header = [
+        heading("From", x),
+        heading("To", x),
+        heading("Mean velocity", per(y, x)),
+        heading("Acceleration", per(y, x, 2)),
+    ]
+    return Table(
+        [*[sentence(data.declaration.series)] * several, *header, "Gives"], "l" * several + "rrrrl", rows
+    )
+
+
+def measures(analysis: Analysis) -> Table:
+    """Of a response: for one subject a row each, and for several a row for each subject."""
+    every = [one for one in analysis.series if one.measures and analysis.model == "response"]
+    known = [
+        at
+        for at in range(len(every[0].measures) if every else 0)
+        if any(one.measures[at].value is not None for one in every)
+    ]
+
+    def shown(p: Parameter) -> str:
+        return (
+            ("no", "yes")[int(p.value)]
+            if p.name == "responder" and p.value is not None
+            else number(p.value, 3)
+        )
+
+    if len(every) < 2:
+        return Table(
+            ["Measure", "Value"],
+            "lr",
+            [
+                [heading(sentence(p.name), p.unit), shown(p)]
+                for one in every
+                for at in known
+                for p in [one.measures[at]]
+            ],
+        )
+    header = [
+        sentence(analysis.data.declaration.series),
+        *(sentence(every[0].measures[at].name) for at in known),
+    ]
+    rows = [[one.name, *(shown(one.measures[at]) for at in known)] for one in every[:MOST_SERIES_ROWS]]
+    note = f"In {analysis.data.y.unit} and {analysis.data.x.unit}. Every {analysis.data.declaration.series} is in series.csv."
+    return Table(header, "l" + "r" * len(known), rows, note)
 
 
 def checks(result: Result) -> Table:

@@ -7,10 +7,22 @@ import textwrap
 from labreport.analysis import Analysis
 from labreport.result import Finding, Result
 from labreport.rounding import count, interval, measurement, number
+from labreport.wording import sentence
 
 
 def percent(confidence: float) -> str:
     return f"{number(100 * confidence, 6)}%"
+
+
+def title(result: Analysis) -> str:
+    """The experiment's. If that opens with its usual result, it opens with the one that was found."""
+    experiment, found = result.data.declaration, result.headline.quantity
+    other = (
+        result.model != "line"
+        and found.isalpha()
+        and experiment.title.lower().startswith(f"{experiment.words} ")
+    )
+    return sentence(found) + experiment.title[len(experiment.words) :] if other else experiment.title
 
 
 def headline(result: Result) -> str:
@@ -23,9 +35,11 @@ def headline(result: Result) -> str:
 def qualifier(result: Analysis) -> str:
     """What the ± means, the interval, and what the result rests on."""
     head, experiment = result.headline, result.data.declaration
-    basis = count(result.n, experiment.point)
+    total = sum(len(series.x) for series in result.data.series)
+    of = f"{result.n:,} of " * (result.n < total)
+    basis = of + count(total, experiment.point)
     if len(result.series) > 1:
-        basis = f"{result.data.series_counted()}, {count(result.n, 'point')}"
+        basis = f"{result.data.series_counted()}, {of}{count(total, 'point')}"
     if head.value is None:
         return basis
     if not head.uncertainty:
