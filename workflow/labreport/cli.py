@@ -43,7 +43,7 @@ def template(arguments: argparse.Namespace) -> int:
 def import_(arguments: argparse.Namespace) -> int:
     from labreport.grading.lms.importing import import_zip
 
-    print(import_zip(arguments.zip, arguments.into, arguments.course))
+    print(import_zip(arguments.zip, arguments.into, arguments.course, arguments.source))
     return 0
 
 
@@ -55,9 +55,10 @@ def feedback(arguments: argparse.Namespace) -> int:
 
 
 def archive(arguments: argparse.Namespace) -> int:
-    from labreport.archive.packing import pack
+    from labreport.archive.packing import check_out, pack
     from labreport.launch import build
 
+    check_out(arguments.folder, arguments.out)
     if not build(arguments.folder):
         raise UserError("the reports could not be brought up to date, so no archive was made")
     pack(arguments.folder, arguments.out)
@@ -110,6 +111,13 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command(import_, "import", "unpack an LMS download into data/LAB")
     sub.add_argument("zip", type=Path, metavar="ZIP")
     sub.add_argument("--into", required=True, metavar="LAB")
+    sub.add_argument(
+        "--from",
+        dest="source",
+        type=str.lower,
+        choices=("canvas", "moodle", "brightspace", "blackboard", "plain"),
+        help="where the zip came from, if its names leave that open",
+    )
     sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
 
     sub = command(feedback, "feedback", "zip a lab's reports for upload to the LMS")

@@ -1,7 +1,8 @@
 """config.yaml: what applies to the whole course, and which settings apply to which files."""
 
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ from typing import Annotated, Any
 import yaml
 from msgspec import Meta, Struct
 
+from labreport.course import EARLIER
 from labreport.errors import UserError
 from labreport.experiments.schema import Experiment
 from labreport.models.choice import validate
@@ -17,6 +19,8 @@ from labreport.validation import converted
 
 CONFIG = "config.yaml"
 CUT_SHORT = re.compile(r" #\d")
+# As a glob, "[1]" would be an odd way to write "1". It is how browsers number a second download.
+NUMBERED = re.compile(r"[^*?[]*(\[\w\][^*?[]*)+")
 PAPERS = ("a4", "letter", "legal")
 
 
@@ -31,8 +35,14 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def declared(self) -> dict[str, Experiment]:
         return parse_experiments(self.experiments) if self.experiments else {}
 
-    def patterns(self, dataset: str) -> tuple[str, ...]:
-        return tuple(pattern for pattern in self.datasets or {} if matches(pattern, dataset))
+    def patterns(self, dataset: str, exact: Container[str] = ()) -> tuple[str, ...]:
+        """Those that match. A pattern is the path of a file or a folder, or else, unless `exact`, a glob."""
+        return tuple(
+            pattern
+            for pattern in self.datasets or {}
+            if f"{dataset}/".startswith(pattern.rstrip("/") + "/")
+            or (pattern not in exact and _glob(pattern)(dataset))
+        )
 
     def settings(self, patterns: tuple[str, ...], whole: bool = True) -> Settings:
         """The settings under these patterns. Later ones override earlier ones, key by key.
@@ -51,9 +61,14 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         return settings
 
 
-def matches(pattern: str, dataset: str) -> bool:
-    """A pattern is a glob, or the exact path of a file or a folder, whatever characters that holds."""
-    return f"{dataset}/".startswith(pattern.rstrip("/") + "/") or _glob(pattern)(dataset)
+def exact_paths(config: Config, data: Path) -> set[str]:
+    """The patterns that name one file or folder, be it an attempt that has since been replaced."""
+    return {
+        pattern
+        for pattern in config.datasets or {}
+        if NUMBERED.fullmatch(pattern)
+        or any(os.path.lexists(data / path) for path in (pattern, pattern.replace("/", f"/{EARLIER}/", 1)))
+    }
 
 
 @cache

@@ -5,13 +5,19 @@ import os
 import re
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
+from zipfile import BadZipFile, ZipFile
 
 DATA = "data"
+EARLIER = ".earlier"  # in a lab's folder: the attempts that no longer count
+STATE = Path(".snakemake", "labreport")
+ARCHIVE = "archive.zip"
+BAG = "course-archive"  # the one folder in an archive
 LISTS = ("config.yaml", "roster.csv", "answers.csv")
 RESULTS = "results"
 REPORTS = f"{RESULTS}/reports"
 LABS = f"{RESULTS}/labs"
 PAGES = (f"{RESULTS}/summary.csv", f"{RESULTS}/summary.xlsx", f"{RESULTS}/index.html")
+PAGE_STEPS = dict(zip(("summary", "workbook", "index"), PAGES, strict=True))
 # What each step writes into a report folder. The hidden files pass records on to the next step.
 FILES = {
     "ingest": {"dataset": ".dataset.msgpack", "table": "data.csv"},
@@ -27,6 +33,8 @@ LITTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECAS
 # shell command and a list split at commas, with quoting that these characters escape. The last pattern is
 # the tag of an altered name, so that no file can take another's folder.
 UNSAFE = re.compile(r"""[{}\\'"`$,]|^\s|\s$|~(?=[0-9a-f]{10})""")
+# Snakemake takes a wildcard that ends like this for a rule that calls itself, and gives up.
+PERIODIC = re.compile(r"(.+)\1{19}$")
 
 
 def is_litter(name: str) -> bool:
@@ -53,8 +61,20 @@ def find_datasets(data: Path) -> list[str]:
 
 def override_files(course: Path) -> list[Path]:
     """The course's own templates. In a checkout, templates/labreport holds the packaged ones."""
-    folder = course / "templates"
-    return [folder / name for name in find_datasets(folder) if not name.startswith("labreport/")]
+    top = course / "templates"
+    found = []
+    for folder, folders, files in os.walk(top, followlinks=True):
+        here = Path(folder)
+        above = {parent.resolve() for parent in (here, *here.parents) if parent.is_relative_to(top)}
+        folders[:] = [
+            name
+            for name in folders
+            if not is_litter(name)
+            and here / name != top / "labreport"
+            and (here / name).resolve() not in above
+        ]
+        found += [here / name for name in files if not is_litter(name)]
+    return sorted(found)
 
 
 def inputs(course: Path) -> list[Path]:
@@ -70,8 +90,20 @@ def inputs(course: Path) -> list[Path]:
 
 def is_followed(data: Path, path: Path) -> bool:
     """Whether this is a plain file inside data/, or a link to one."""
-    inside = not path.is_symlink() or Path(os.path.realpath(path)).is_relative_to(os.path.realpath(data))
-    return inside and path.is_file()
+    inside = not os.path.islink(path) or Path(os.path.realpath(path)).is_relative_to(os.path.realpath(data))
+    return inside and os.path.isfile(path)
+
+
+def is_archive(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return f"{BAG}/bagit.txt" in archive.namelist()
+    except (BadZipFile, UnicodeDecodeError, NotImplementedError):
+        return False
+
+
+def page_path(step: str, lab: str | None = None) -> str:
+    return f"{LABS}/{lab}.pdf" if step == "lab" else PAGE_STEPS[step]
 
 
 def output_files(course: Path, folders: Collection[str]) -> list[str]:
@@ -92,7 +124,7 @@ def report_folder(dataset: str) -> str:
 
 
 def _safe_name(name: str) -> str:
-    if name.isprintable() and not UNSAFE.search(name):
+    if name.isprintable() and not UNSAFE.search(name) and not PERIODIC.search(name):
         return name
     stem, extension = os.path.splitext("".join(c if c.isprintable() else "_" for c in UNSAFE.sub("_", name)))
     end = f"~{hashlib.sha256(name.encode()).hexdigest()[:10]}{extension[:20]}"

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from labreport.course import DATA
+from labreport.course import DATA, STATE
 from labreport.errors import UserError
+from labreport.pipeline.overrides import last_overrides
 from labreport.resources import ROOT, SNAKEFILE
 
 
@@ -16,15 +18,25 @@ def launch(course: Path, rest: list[str]) -> None:
         raise UserError(f"{course} is not a course folder, as it has no {DATA}/: `labreport init` makes one")
     # Not --directory, which the Slurm executor does not pass on to its jobs.
     os.chdir(course)
+    _find_a_home()
     from snakemake.cli import main
 
     profile = ROOT / "profiles" / "default"
     main(["--snakefile", str(SNAKEFILE), "--workflow-profile", str(profile), *rest])
 
 
-def build(course: Path, quietly: bool = False) -> bool:
-    """Bring a course up to date in a process of its own, and say whether that worked."""
-    command = [sys.executable, "-P", "-m", "labreport", "run", str(course.absolute())]
+def _find_a_home() -> None:
+    """Snakemake, matplotlib and fontconfig write under the home folder, which a service account may lack."""
+    if not os.access(os.path.expanduser("~"), os.W_OK):
+        home = STATE.absolute() / "home"
+        home.mkdir(parents=True, exist_ok=True)
+        os.environ["HOME"] = str(home)
+
+
+def build(course: Path, targets: Sequence[str] = (), quietly: bool = False) -> bool:
+    """Bring a course up to date in a process of its own, with the last run's flags. Says if that worked."""
+    command = [sys.executable, "-P", "-m", "labreport", "run", str(course.absolute()), *targets]
+    command += last_overrides(course).flags()
     finished = subprocess.run(command, capture_output=quietly, stdin=subprocess.DEVNULL, check=False)
     if quietly:
         lines = finished.stderr.decode(errors="replace").splitlines(keepends=True)

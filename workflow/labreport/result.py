@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-Status = Literal["ok", "check", "unreadable"]
+Status = Literal["ok", "check", "unreadable", "attachment"]
 
 
 class Finding(Struct, frozen=True, kw_only=True):

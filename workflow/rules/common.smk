@@ -1,9 +1,11 @@
 # Reads the course folder once, and makes the runner that the rules hand their work to.
 
+from labreport.pipeline.overrides import given
 from labreport.pipeline.plan import load_plan
 from labreport.pipeline.runner import Runner
 
-plan = load_plan(config, workflow.is_main_process)
+overrides = given(workflow.config_settings.configfiles, workflow.config_settings.config)
+plan = load_plan(config, overrides, workflow.is_main_process)
 runner = Runner(plan)
 
 # Inside a cluster job the steps are local. Otherwise Slurm's executor would start each one cold.

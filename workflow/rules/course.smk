@@ -14,20 +14,21 @@ rule summary:
     params:
         fingerprint=lambda _: plan.course_fingerprint("summary"),
     run:
-        runner.course_step("summary", output, plan.each(rules.fit.output.result))
+        runner.course_step("summary")
 
 
 rule workbook:
     input:
         rules.summary.input,
     output:
-        "results/summary.xlsx",
+        # Not removed beforehand: someone may have saved marks in it since the run began.
+        update("results/summary.xlsx"),
     localrule: True
     threads: claimed_cores
     params:
         fingerprint=lambda _: plan.course_fingerprint("workbook"),
     run:
-        runner.course_step("workbook", output, plan.each(rules.fit.output.result))
+        runner.course_step("workbook")
 
 
 rule index:
@@ -41,7 +42,7 @@ rule index:
     params:
         fingerprint=lambda _: plan.course_fingerprint("index"),
     run:
-        runner.course_step("index", output, plan.each(rules.fit.output.analysis), plan.look)
+        runner.course_step("index")
 
 
 rule lab:
@@ -54,7 +55,7 @@ rule lab:
     params:
         fingerprint=lambda wildcards: plan.course_fingerprint("lab", wildcards.lab),
     run:
-        runner.course_step("lab", output, plan.each(rules.report.output.pdf, wildcards.lab))
+        runner.course_step("lab", wildcards.lab)
 
 
 rule archive:

@@ -2,7 +2,8 @@
 #
 # Each `fingerprint` covers the file's content, settings, code and libraries up to that step, because
 # modification times miss changes. For the same reason the raw file's own time is ignored. `plan.records`
-# is new whenever .snakemake/, where the fingerprints are remembered, has been lost.
+# is new whenever .snakemake/, where the fingerprints are remembered, has been lost. A fingerprint also
+# changes when an output's stamp shows that it was made from something else: see pipeline/stamps.py.
 
 from labreport.pipeline.plan import outputs
 

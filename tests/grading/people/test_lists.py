@@ -9,9 +9,10 @@ from downloads import NAMES, canvas_entry, make_zip, moodle_entry
 from labreport.course import find_datasets
 from labreport.errors import UserError
 from labreport.grading.lms.importing import import_zip
-from labreport.grading.people.answers import match_answers, read_answers
+from labreport.grading.people.answers import match_answers
+from labreport.grading.people.matching import take_attendance
 from labreport.grading.people.record import submissions_of
-from labreport.grading.people.roster import read_roster, take_attendance
+from labreport.grading.people.roster import read_roster
 
 ROSTERS = {
     "plain": "name,section\nJosé García,1\nAnn Lee,2\n".encode(),
@@ -46,7 +47,8 @@ def test_rosters_as_people_save_them(tmp_path, saved):
     (present,), (missing,) = found.owners["ball/jose_garcia.csv"], found.missing["ball"]
     assert present.name in ("José García", "García, José")
     assert missing.name in ("Ann Lee", "Lee, Ann")
-    assert missing.section == ("" if "bare" in saved else "2")
+    expected = ("", "") if "bare" in saved else ("", "2") if saved == "moodle" else ("2", "")
+    assert (missing.section, missing.group) == expected
 
 
 @pytest.mark.parametrize(
@@ -126,14 +128,15 @@ def test_an_answer_follows_its_student_to_the_latest_attempt(tmp_path):
         import_zip(make_zip(tmp_path / "in.zip", entries), "ball", tmp_path)
     for who in ("name,answer\nJosé García", "id,answer\n7000"):
         write(tmp_path, {"answers.csv": f"{who},1.50\n"})
-        found = read_answers(tmp_path, find_datasets(tmp_path / "data"))
+        found, _ = match_answers(tmp_path, find_datasets(tmp_path / "data"))
         assert found == {"ball/garcíajosé_7000_attempt2_data.csv": "1.50"}
 
 
-def test_no_row_vanishes_unsaid(tmp_path, capsys):
+def test_no_row_vanishes_unsaid(tmp_path):
     write(tmp_path, {"answers.csv": "student,answer\nNo One,1\n\nAnn Lee,2\nJose Garcia,3\nJosé García,4\n"})
-    assert read_answers(tmp_path, DATASETS) == {DATASETS[0]: "4"}
-    said = capsys.readouterr().err
+    found, problems = match_answers(tmp_path, DATASETS)
+    assert found == {DATASETS[0]: "4"}
+    said = " ".join(problems)
     assert "row 2 (No One) matches no dataset" in said
     assert "row 4 (Ann Lee) fits ball/s2/ann_lee.csv and rise/ann_lee.csv" in said
     assert "rows 5 and 6 both answer" in said
@@ -142,13 +145,13 @@ def test_no_row_vanishes_unsaid(tmp_path, capsys):
 @pytest.mark.parametrize("answers", ["a.csv,1.5\n", "student,v,a\nAnn,1,2\n", "answer\n1.5\n"])
 def test_answers_without_a_usable_header(tmp_path, answers):
     with pytest.raises(UserError, match="needs a first row such as"):
-        read_answers(write(tmp_path, {"answers.csv": answers}), DATASETS)
+        match_answers(write(tmp_path, {"answers.csv": answers}), DATASETS)
 
 
 def test_reading_answers_loads_no_numerical_library(tmp_path):
     write(tmp_path, {"answers.csv": "student,answer\nAnn Lee,1\n", "roster.csv": ROSTERS["semicolons"]})
     script = (
-        "import sys, pathlib; from labreport.grading.people.answers import read_answers;"
-        "assert read_answers(pathlib.Path(), ['ball/ann_lee.csv']); assert 'numpy' not in sys.modules"
+        "import sys, pathlib; from labreport.grading.people.answers import match_answers;"
+        "assert match_answers(pathlib.Path(), ['ball/ann_lee.csv'])[0]; assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -2,18 +2,23 @@
 
 import hashlib
 import io
+import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
+from labreport.course import BAG
 from labreport.errors import UserError
 
-TOP = "course-archive"
+TOP = BAG
 MANIFEST, TAG_MANIFEST = "manifest-sha256.txt", "tagmanifest-sha256.txt"
 # Version 1.0 escapes "%" in names, which the Library of Congress's own validator does not undo.
 DECLARATION = "BagIt-Version: 0.97\nTag-File-Character-Encoding: UTF-8\n"
+# What macOS adds to a zip that it makes, and the manifests of other algorithms, which no manifest lists.
+UNLISTED = re.compile(r"__MACOSX/(.*/)?\._[^/]*|(.*/)?\.DS_Store|tagmanifest-\w+\.txt")
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
 
@@ -55,7 +60,7 @@ def _escaped(name: str) -> str:
 
 
 class Bag:
-    """An open bag. `checksums` holds what each payload file really hashes to, by its path under data/."""
+    """An open bag. `checksums` holds the SHA-256 of each payload file, by its path under data/."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
@@ -63,32 +68,41 @@ class Bag:
         if not tops:
             raise UserError(f"{archive.filename} is not a course archive: it has no bagit.txt")
         self._top = min(tops, key=len)
-        entries = [e for e in archive.infolist() if e.filename.startswith(self._top) and not e.is_dir()]
+        files = [entry for entry in archive.infolist() if not entry.is_dir()]
+        entries = [entry for entry in files if entry.filename.startswith(self._top)]
         found = {entry.filename.removeprefix(self._top): self._checksum(entry) for entry in entries}
-        self.checksums = {name[5:]: value for name, value in found.items() if name.startswith("data/")}
-        self.problems = self._problems(found, len(entries))
+        self.problems = [
+            f"{entry.filename} was added beside the archive's folder"
+            for entry in files
+            if not entry.filename.startswith(self._top) and not UNLISTED.fullmatch(entry.filename)
+        ]
+        self.problems += ["the zip holds two files of one name"] * (len(found) < len(entries))
+        lost = [name for name in (MANIFEST, TAG_MANIFEST) if not found.get(name)]
+        self.problems += [f"{name} is missing or damaged" for name in lost]
+        self.checksums: dict[str, str] = {}
+        self._entries: dict[str, str] = {}  # the name in the zip of each name in the manifest
+        if not lost:
+            self._check(found)
 
-    def _problems(self, found: dict[str, str], entries: int) -> list[str]:
-        problems = [
-            f"{name} is missing or damaged" for name in (MANIFEST, TAG_MANIFEST) if not found.get(name)
-        ]
-        if len(found) < entries:
-            problems.append("the zip holds two files of one name")
-        if problems:
-            return problems
-        stated = self._stated(MANIFEST) | self._stated(TAG_MANIFEST) | {TAG_MANIFEST: found[TAG_MANIFEST]}
-        found = {_escaped(name): checksum for name, checksum in found.items()}
-        return [f"{name} is missing" for name in stated if name not in found] + [
-            f"{name} does not match its checksum" if name in stated else f"{name} is not in the manifest"
-            for name, checksum in found.items()
-            if stated.get(name) != checksum
-        ]
+    def _check(self, found: dict[str, str]) -> None:
+        stated = self._stated(MANIFEST) | self._stated(TAG_MANIFEST)
+        # Unzipping on a Mac may write é as e and an accent.
+        respelled = {unicodedata.normalize("NFC", name): name for name in stated if name not in found}
+        for entry, checksum in found.items():
+            name = entry if entry in stated else respelled.pop(unicodedata.normalize("NFC", entry), entry)
+            if name in stated:
+                self._entries[name] = self._top + entry
+                self.problems += [f"{name} does not match its checksum"] * (stated[name] != checksum)
+            elif not UNLISTED.fullmatch(name):
+                self.problems.append(f"{name} is not in the manifest")
+        self.problems += [f"{name} is missing" for name in stated if name not in self._entries]
+        self.checksums = {name[5:]: value for name, value in stated.items() if name.startswith("data/")}
 
     def open(self, name: str) -> IO[bytes]:
-        return self.archive.open(f"{self._top}data/{name}")
+        return self.archive.open(self._entries[f"data/{name}"])
 
     def read(self, name: str) -> bytes:
-        return self.archive.read(f"{self._top}data/{name}")
+        return self.archive.read(self._entries[f"data/{name}"])
 
     def _checksum(self, entry: zipfile.ZipInfo) -> str:
         try:
@@ -98,5 +112,10 @@ class Bag:
             return ""
 
     def _stated(self, manifest: str) -> dict[str, str]:
-        lines = self.archive.read(self._top + manifest).decode(errors="replace").split("\n")
-        return {name: checksum for checksum, _, name in (line.partition("  ") for line in lines if line)}
+        text = self.archive.read(self._top + manifest).decode(errors="replace")
+        lines = re.findall(r"^(\w+)[ \t]+(.*?)\r?$", text, re.MULTILINE)
+        return {self._unescaped(name): checksum.lower() for checksum, name in lines}
+
+    def _unescaped(self, name: str) -> str:
+        plain = name.replace("%0D", "\r").replace("%0A", "\n")
+        return name if plain == name or self._top + name in self.archive.namelist() else plain

@@ -8,17 +8,24 @@ from labreport.archive import software
 from labreport.archive.bag import write_bag
 from labreport.course import (
     DATA,
+    PAGE_STEPS,
+    REPORTS,
     display_name,
     find_datasets,
     inputs,
+    is_archive,
     is_followed,
     output_files,
     report_folder,
 )
 from labreport.errors import UserError
 from labreport.files import replacing
+from labreport.grading.lms.naming import roll_call
+from labreport.pipeline.keys import CourseKeys
+from labreport.pipeline.overrides import last_overrides
 
 COURSE, RECORD = "course/", "archive.json"
+OVERRIDES = "overrides.json"  # what --configfile and --config added to config.yaml, if anything
 README = """\
 # Course archive
 
@@ -30,7 +37,7 @@ To rebuild the results, you need Python {python} and Pango (on Debian or Ubuntu:
 
     python{python} -m venv env
     env/bin/pip install -r software/requirements.txt software/{wheel}
-    env/bin/labreport run course
+    env/bin/labreport run course{flags}
 
 Installing the wheel runs the archive's code, so do that only if you trust the archive. Any installed
 labreport can check the zip without running anything in it:
@@ -56,11 +63,29 @@ def result_files(course: Path) -> list[str]:
     return [path for path in output_files(course, folders) if not Path(path).name.startswith(".")]
 
 
-def pack(course: Path, out: Path) -> None:
-    """The results must be up to date."""
-    data = course / DATA
-    if out.resolve().is_relative_to(data.resolve()):
+def check_out(course: Path, out: Path) -> None:
+    if out.resolve().is_relative_to((course / DATA).resolve()):
         raise UserError(f"{out} is inside {DATA}/, where it would count as a student's file")
+    if out.exists() and not (out.is_file() and (not out.stat().st_size or is_archive(out))):
+        raise UserError(f"{out} exists and is not an earlier archive; choose another name, or delete it")
+
+
+def _check_current(keys: CourseKeys, results: list[str]) -> None:
+    stale = [display_name(dataset) for dataset in keys.datasets.values() if not keys.is_current(dataset)]
+    steps = {path: step for step, path in PAGE_STEPS.items()}
+    for path in (path for path in results if not path.startswith(REPORTS)):
+        if not keys.is_current_page(steps.get(path, "lab"), path, None if path in steps else Path(path).stem):
+            stale.append(path)
+    if stale:
+        raise UserError(
+            f"no archive was made, as these are out of date: {roll_call(stale, most=4)}. Run again"
+        )
+
+
+def pack(course: Path, out: Path) -> None:
+    check_out(course, out)
+    data, overrides = course / DATA, last_overrides(course).merged(course)
+    _check_current(CourseKeys(course, overrides), result_files(course))
     payload: dict[str, bytes | Path] = {COURSE + name: course / name for name in result_files(course)}
     not_followed = []
     for path in inputs(course):
@@ -78,10 +103,14 @@ def pack(course: Path, out: Path) -> None:
     payload |= {
         RECORD: msgspec.json.format(msgspec.json.encode(record)),
         "README.md": README.format(
-            python=record.environment["Python"].rpartition(".")[0], wheel=wheel
+            python=record.environment["Python"].rpartition(".")[0],
+            wheel=wheel,
+            flags=f" --configfile {OVERRIDES}" * bool(overrides),
         ).encode(),
         f"software/{wheel}": content,
         "software/requirements.txt": requirements.encode(),
     }
+    if overrides:
+        payload[COURSE + OVERRIDES] = msgspec.json.encode(overrides)
     with replacing(out) as draft:
         write_bag(draft, payload)

@@ -1,37 +1,39 @@
 """Checks an archive's checksums, rebuilds it with the installed labreport, and compares."""
 
-import csv
 import hashlib
-import io
-import json
+import shlex
 import shutil
 import tempfile
-import zipfile
 from pathlib import Path, PurePosixPath
 
 import msgspec
-import numpy as np
 
 from labreport.archive import software
 from labreport.archive.bag import DAMAGE, Bag
-from labreport.archive.packing import COURSE, RECORD, ArchiveRecord, result_files
-from labreport.course import DATA, LABS, LISTS, PAGES, REPORTS, RESULTS
+from labreport.archive.comparing import is_about_the_same_file, is_same_result, says_the_same
+from labreport.archive.packing import COURSE, OVERRIDES, RECORD, ArchiveRecord, result_files
+from labreport.course import BAG, DATA, LABS, LISTS, RESULTS
 from labreport.errors import UserError
+from labreport.files import open_zip
 from labreport.launch import build
-from labreport.rounding import count
+from labreport.result import Result
+from labreport.rounding import count, measurement
 
 MAX_UNPACKED_BYTES, MAX_FILES = 20_000_000_000, 500_000
-TOLERANCE = 1e-6
-ESTIMATE = ("value", "uncertainty", "ci_low", "ci_high")
+CODE = "labreport's code"
 MOST_LISTED = 20
 
 
 class Verdict(msgspec.Struct, frozen=True, kw_only=True):
     damaged: list[str] = []
     identical: list[str] = []
-    numbers_only: list[str] = []
+    same_text: list[str] = []
     different: list[str] = []
     changes: list[str] = []  # of the environment
+    # For an archive that another release made:
+    recipe: list[str] = []  # the commands that rebuild it with its own wheel
+    rebuilt: bool = True
+    moved: list[str] = []  # the results that today's methods change
 
     @property
     def passed(self) -> bool:
@@ -43,13 +45,26 @@ class Verdict(msgspec.Struct, frozen=True, kw_only=True):
         lines = ["Every checksum matches."]
         if self.changes:
             lines += ["This environment is not the one that made the archive:", *_indented(self.changes)]
+        if self.recipe:
+            return "\n".join(lines + self._of_another_release())
         lines.append(f"Identical after a rebuild: {count(len(self.identical), 'file')}")
         for label, names in (
-            ("The same in their numbers only", self.numbers_only),
+            ("The same in their text and numbers", self.same_text),
             ("Different", self.different),
         ):
             lines += [f"{label}: {count(len(names), 'file')}", *_indented(names)]
         return "\n".join(lines)
+
+    def _of_another_release(self) -> list[str]:
+        lines = ["Another release of labreport made it, so its pages were not compared with a rebuild."]
+        if self.different:
+            lines += ["Missing, empty or about another file:", *_indented(self.different)]
+        if self.rebuilt:
+            lines += [f"Today's methods change {count(len(self.moved), 'result')}.", *_indented(self.moved)]
+        else:
+            lines.append("This release could not rebuild the course, so no result was checked.")
+        how = f"To rebuild it with its own wheel, if you trust it, unzip it and run in {BAG}/data:"
+        return [*lines, how, *_indented(self.recipe)]
 
 
 def _indented(items: list[str]) -> list[str]:
@@ -59,7 +74,7 @@ def _indented(items: list[str]) -> list[str]:
 
 def verify_archive(path: Path) -> Verdict:
     try:
-        archive = zipfile.ZipFile(path)
+        archive = open_zip(path)
     except DAMAGE as error:
         raise UserError(f"{path} cannot be opened as a zip: {error}") from None
     with archive, tempfile.TemporaryDirectory(prefix="labreport-") as scratch:
@@ -75,15 +90,29 @@ def verify_archive(path: Path) -> Verdict:
             raise UserError(f"{path} is not a course archive: it has no readable {RECORD}") from None
         course = Path(scratch)
         _unpack_inputs(bag, record, course)
-        if not build(course, quietly=True):
-            raise UserError("every checksum matches, but the course could not be rebuilt")
+        flags = ["--configfile", OVERRIDES] * (course / OVERRIDES).exists()
+        rebuilt = build(course, flags, quietly=True)
         now = software.environment()
         changes = [
             f"{name}: {then} then, {now.get(name, 'absent')} now"
             for name, then in record.environment.items()
             if now.get(name) != then
         ]
+        if record.environment.get(CODE) != now[CODE]:
+            verdict = Verdict(changes=changes, recipe=_recipe(bag, record, flags), rebuilt=rebuilt)
+            return _compare_releases(bag, course, verdict) if rebuilt else verdict
+        if not rebuilt:
+            raise UserError("every checksum matches, but the course could not be rebuilt")
         return _compare(bag, course, changes)
+
+
+def _recipe(bag: Bag, record: ArchiveRecord, flags: list[str]) -> list[str]:
+    wheels = [name for name in bag.checksums if name.startswith("software/") and name.endswith(".whl")]
+    return [
+        shlex.join([f"python{record.environment.get('Python', '').rpartition('.')[0]}", "-m", "venv", "env"]),
+        shlex.join(["env/bin/pip", "install", "-r", "software/requirements.txt", *wheels]),
+        shlex.join(["env/bin/labreport", "run", "course", *flags]),
+    ]
 
 
 def _unpack_inputs(bag: Bag, record: ArchiveRecord, course: Path) -> None:
@@ -98,7 +127,7 @@ def _unpack_inputs(bag: Bag, record: ArchiveRecord, course: Path) -> None:
 
     (course / DATA).mkdir()
     for name in (name.removeprefix(COURSE) for name in bag.checksums if name.startswith(COURSE)):
-        if name in LISTS or name.startswith((f"{DATA}/", "templates/")):
+        if name in (*LISTS, OVERRIDES) or name.startswith((f"{DATA}/", "templates/")):
             with bag.open(COURSE + name) as source, prepared(name).open("wb") as target:
                 shutil.copyfileobj(source, target)
         elif name.startswith(f"{LABS}/"):
@@ -107,49 +136,50 @@ def _unpack_inputs(bag: Bag, record: ArchiveRecord, course: Path) -> None:
         prepared(f"{DATA}/{name}").symlink_to(course / "nowhere")
 
 
-def _compare(bag: Bag, course: Path, changes: list[str]) -> Verdict:
-    stored = {
+def _stored(bag: Bag) -> dict[str, str]:
+    return {
         n.removeprefix(COURSE): c for n, c in bag.checksums.items() if n.startswith(f"{COURSE}{RESULTS}/")
     }
-    rebuilt = {
-        name: hashlib.sha256((course / name).read_bytes()).hexdigest() for name in result_files(course)
-    }
+
+
+def _compare(bag: Bag, course: Path, changes: list[str]) -> Verdict:
+    stored, rebuilt = _stored(bag), set(result_files(course))
     verdict = Verdict(changes=changes)
-    for name in sorted(stored.keys() | rebuilt.keys()):
-        # A page stands or falls with the file that holds its numbers.
-        numbers = f"{name.rpartition('/')[0]}/result.json" if name.startswith(REPORTS) else PAGES[0]
-        if stored.get(name) == rebuilt.get(name):
+    for name in sorted(stored.keys() | rebuilt):
+        if name not in stored or name not in rebuilt:
+            verdict.different.append(name)
+        elif stored[name] == hashlib.sha256(content := (course / name).read_bytes()).hexdigest():
             verdict.identical.append(name)
-        elif (
-            changes
-            and all(file in stored and file in rebuilt for file in (name, numbers))
-            and _agree(bag.read(COURSE + numbers), (course / numbers).read_bytes(), numbers)
-        ):
-            verdict.numbers_only.append(name)
+        elif changes and says_the_same(name, bag.read(COURSE + name), content):
+            verdict.same_text.append(name)
         else:
             verdict.different.append(name)
     return verdict
 
 
-def _agree(stored: bytes, rebuilt: bytes, name: str) -> bool:
-    try:
-        old, new = (
-            np.array(_estimates(content, name), float).reshape(-1, 4) for content in (stored, rebuilt)
-        )
-    except (ValueError, KeyError, TypeError):
-        return False
-    slack = TOLERANCE * np.nan_to_num(np.abs(old[:, :2])).max(axis=1, keepdims=True) + 1e-12
-    tolerance = np.fmax(slack, TOLERANCE * np.abs(old))
-    return old.shape == new.shape and bool(np.isclose(old, new, 0, tolerance, equal_nan=True).all())
+def _compare_releases(bag: Bag, course: Path, verdict: Verdict) -> Verdict:
+    """Another release words its pages otherwise, and may have other methods."""
+    stored, rebuilt = _stored(bag), set(result_files(course))
+    for name in sorted(rebuilt):
+        if name not in stored:
+            verdict.different.extend([name] * name.endswith("/report.pdf"))
+            continue
+        old, new = bag.read(COURSE + name), (course / name).read_bytes()
+        if not is_about_the_same_file(name, old, new):
+            verdict.different.append(name)
+        elif name.endswith("/result.json") and not is_same_result(old, new):
+            verdict.moved.append(_change_in(old, new))
+    return verdict
 
 
-def _estimates(content: bytes, name: str) -> list[list[object]]:
-    """Each estimate in a result.json or a summary.csv: its value, uncertainty and interval."""
-    if name.endswith(".json"):
-        result = json.loads(content)
-        parameters = [parameter for series in result["series"] for parameter in series["parameters"]]
-        differences = [row | {"value": row["difference"]} for row in result["comparisons"]]
-        rows = [result["headline"], *parameters, *result["predictions"], *differences]
-    else:
-        rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-    return [[None if row[key] == "" else row[key] for key in ESTIMATE] for row in rows]
+def _change_in(old: bytes, new: bytes) -> str:
+    results = [msgspec.json.decode(content, type=Result) for content in (old, new)]
+    then, now = (
+        f"{measurement(head.value, head.uncertainty, head.unit)} ({result.status})"
+        if (head := result.headline).value is not None
+        else result.status
+        for result in results
+    )
+    return f"{results[1].dataset}: " + (
+        f"{then} then, {now} now" if then != now else f"{now}, in its details"
+    )

@@ -33,7 +33,7 @@ def digest(*parts: object) -> str:
 
 def of_file(path: Path) -> str:
     """The content's hash. What would be refused unread is described instead."""
-    if not path.is_file():
+    if not os.path.isfile(path):
         return "no file"
     if not os.access(path, os.R_OK):
         return "no access"
@@ -57,4 +57,6 @@ def of_code(step: str) -> str:
     ]
     if step == "ingest":
         sources += [*PACKAGE.glob("*.py"), PACKAGE / "pipeline" / "steps.py"]
+    if step == "fit":
+        sources.append(PACKAGE / "grading" / "people" / "attachments.py")
     return digest(of_files(PACKAGE, sources), sys.version_info[:3], [*map(library_version, libraries)])

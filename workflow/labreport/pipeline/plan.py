@@ -4,34 +4,20 @@ import gc
 import os
 import time
 from collections.abc import Mapping
-from functools import cache, cached_property
+from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
 
-import msgspec
-
-from labreport.config import CONFIG, load_config
-from labreport.course import (
-    DATA,
-    FILES,
-    NAMES,
-    REPORTS,
-    find_datasets,
-    inputs,
-    is_followed,
-    output_files,
-    override_files,
-    report_folder,
-)
+from labreport.config import CONFIG
+from labreport.course import DATA, FILES, NAMES, REPORTS, STATE, inputs, output_files, page_path
 from labreport.errors import UserError, one_line_errors, warn
-from labreport.grading.people.answers import read_answers
-from labreport.look import Look
-from labreport.pipeline.fingerprint import digest, of_code, of_file, of_files
-from labreport.resources import FONTS, TEMPLATES
-from labreport.settings import ReadSettings, Settings
+from labreport.pipeline.fingerprint import digest, of_files
+from labreport.pipeline.keys import CourseKeys
+from labreport.pipeline.overrides import Overrides, last_overrides
+from labreport.pipeline.prune import orphans
 
-STATE = Path(".snakemake", "labreport")
 FAILURES = STATE / "failures"
+REPEATS = STATE / "repeats"
 
 
 def outputs(step: str) -> dict[str, str]:
@@ -43,51 +29,37 @@ def read_failures() -> dict[str, str]:
     return {path.name: path.read_text(errors="replace") for path in FAILURES.glob("*")}
 
 
-class CoursePlan:
-    def __init__(self, overrides: Mapping[str, object] | None = None) -> None:
-        if not Path(DATA).is_dir():
-            raise UserError(f"there is no {DATA}/ in {Path.cwd()}: `labreport init` makes a course folder")
-        self.config = load_config(Path(), overrides)
-        self.datasets = {report_folder(dataset): dataset for dataset in find_datasets(Path(DATA))}
-        templates = Path("templates").absolute() if override_files(Path()) else None
-        self.look = Look(str(self.config.course or ""), self.config.paper.lower(), templates)
-
-        patterns = {folder: self.config.patterns(dataset) for folder, dataset in self.datasets.items()}
-        used = {pattern for matching in patterns.values() for pattern in matching}
-        self.unused_patterns = [pattern for pattern in self.config.datasets or {} if pattern not in used]
-        for pattern in self.unused_patterns:
-            self.config.settings((pattern,), whole=False)
-        settings = cache(self.config.settings)
-        self.settings = {folder: settings(matching) for folder, matching in patterns.items()}
-        for dataset, answer in read_answers(Path(), list(self.datasets.values())).items():
-            folder = report_folder(dataset)
-            self.settings[folder] = msgspec.structs.replace(self.settings[folder], answer=answer)
-
+class CoursePlan(CourseKeys):
+    def __init__(self, config: Mapping[str, object], overrides: Overrides, main_process: bool) -> None:
+        super().__init__(Path(), config)
+        self.overrides, self.main_process = overrides, main_process
         self.failures = read_failures()
         self.records = str(STATE / "records")
+        REPEATS.mkdir(parents=True, exist_ok=True)
         if not os.path.exists(self.records):
-            STATE.mkdir(parents=True, exist_ok=True)
             Path(self.records).touch()
-        self._fingerprints: dict[str, dict[str, str]] = {}
+        self._repeats = {path.name: path.read_text() for path in REPEATS.iterdir()}
+        self._asked: set[str] = set()
+        self.stale: dict[str, str | None] = {}  # for each report that the run looks at, its first stale step
 
     @one_line_errors()
     def raw_input(self, folder: str) -> list[str]:
         """The raw file as a rule's input. Empty if Snakemake could not take it, or should not look at it."""
         if folder not in self.datasets:
             raise UserError(f"there is no file {DATA}/{folder}")
-        dataset = self.datasets[folder]
-        path = f"{DATA}/{dataset}"
-        status = os.lstat(path)
-        # Snakemake takes a date in the future, which unzipping can give, for a fault in the clock.
-        return (
-            [path] if folder == dataset and S_ISREG(status.st_mode) and status.st_mtime < time.time() else []
-        )
+        path = f"{DATA}/{self.datasets[folder]}"
+        with suppress(OSError):
+            status = os.lstat(path)
+            # Snakemake takes a date in the future, which unzipping can give, for a fault in the clock.
+            plain = S_ISREG(status.st_mode) and status.st_mtime < time.time() and os.access(path, os.R_OK)
+            return [path] if plain and folder == self.datasets[folder] else []
+        return []
 
     @one_line_errors()
     def each(self, pattern: str, lab: str | None = None) -> dict[str, str]:
         """For every dataset, or those of one lab, its path of this output."""
         before, _, after = pattern.partition("{folder}")
-        return {self.datasets[folder]: before + folder + after for folder in self._folders(lab)}
+        return {self.datasets[folder]: before + folder + after for folder in self.folders(lab)}
 
     def targets(self) -> list[str]:
         """The fewest outputs that bring everything up to date, as Snakemake takes time over each.
@@ -104,68 +76,42 @@ class CoursePlan:
         ]
 
     def fingerprint(self, step: str, folder: str) -> str:
-        if folder not in self._fingerprints:
-            self._fingerprints[folder] = self._chain(folder)
-        return self._fingerprints[folder][step]
+        if folder not in self.stale:
+            made = self.main_process and os.path.isdir(f"{REPORTS}/{folder}")
+            self.stale[folder] = self.first_stale(folder) if made else None
+        return self._parameter(self.wanted(step, folder), digest(step, folder), self.stale[folder] == step)
 
     def course_fingerprint(self, step: str, lab: str | None = None) -> str:
-        source = "report" if step == "lab" else "fit"
-        parts: list[object] = [self.fingerprint(source, folder) for folder in self._folders(lab)]
-        if step == "index":
-            lists = [Path("roster.csv"), Path("answers.csv"), *Path(DATA).glob("*/.submissions.json")]
-            parts += [self.look.course, self._templates("index"), of_files(Path(), lists)]
-        return digest(of_code("ingest"), of_code(step), parts)
+        path = page_path(step, lab)
+        stale = self.main_process and not self.is_current_page(step, path, lab)
+        if self.main_process and step == "summary":
+            # Snakemake calls no hook when it has no job, so what the first hook does needs one.
+            stale = stale or any(orphans(self.datasets)) or self.overrides != last_overrides(Path())
+        return self._parameter(self.wanted_page(step, lab), digest(path), stale)
 
     def archive_fingerprint(self) -> str:
         from labreport.archive.software import environment
 
         return digest(of_files(Path(), inputs(Path())), environment())
 
-    def _folders(self, lab: str | None) -> list[str]:
-        folders = [folder for folder in self.datasets if lab is None or folder.startswith(f"{lab}/")]
-        if lab is not None and not folders:
-            raise UserError(f"there are no files in {DATA}/{lab}")
-        return folders
-
-    def _chain(self, folder: str) -> dict[str, str]:
-        dataset, settings = self.datasets[folder], self.settings[folder]
-        path = Path(DATA, dataset)
-        content = of_file(path) if is_followed(Path(DATA), path) else "not followed"
-        # A failure changes the fingerprint, so that the next run tries the file again.
-        failure = self.failures.get(digest(folder))
-        ingest = digest(dataset, content, failure, _reading(settings), of_code("ingest"))
-        fit = digest(ingest, settings, of_code("fit"))
-        figures = digest(fit, self._fonts, of_code("figures"))
-        report = digest(figures, self._report_look, of_code("report"))
-        return {"ingest": ingest, "fit": fit, "figures": figures, "report": report}
-
-    @cached_property
-    def _fonts(self) -> str:
-        return of_files(TEMPLATES, FONTS.values())
-
-    @cached_property
-    def _report_look(self) -> str:
-        return digest(self.look.course, self.look.paper, self._templates("report"))
-
-    def _templates(self, page: str) -> str:
-        """The templates of a report or the index: all but those named after the other."""
-        other = "index." if page == "report" else "report."
-        packaged = [path for path in TEMPLATES.rglob("*") if not path.name.startswith(other)]
-        own = [path for path in override_files(Path()) if not path.name.startswith(other)]
-        return digest(of_files(TEMPLATES, packaged), of_files(Path(), own))
+    def _parameter(self, key: str, job: str, stale: bool) -> str:
+        """The job's key, and when it was last found stale: then it runs, whatever Snakemake has on record."""
+        if stale and job not in self._asked:
+            self._asked.add(job)
+            self._repeats[job] = str(time.time_ns())
+            (REPEATS / job).write_text(self._repeats[job])
+        return digest(key, self._repeats.get(job))
 
 
-def load_plan(overrides: Mapping[str, object], main_process: bool) -> CoursePlan:
+def load_plan(config: Mapping[str, object], overrides: Overrides, main_process: bool) -> CoursePlan:
     # Snakemake is about to make many objects that live to the end. Collecting as often as usual would
     # only search them again and again.
     gc.freeze()
     gc.set_threshold(100_000)
     with one_line_errors():
-        plan = CoursePlan(overrides)
+        plan = CoursePlan(config, overrides, main_process)
+    for problem in plan.unused_answers if main_process else ():
+        warn(problem)
     for pattern in plan.unused_patterns if main_process else ():
         warn(f"{CONFIG}: {pattern!r} matches no file under {DATA}/, so its settings do nothing")
     return plan
-
-
-def _reading(settings: Settings) -> list[object]:
-    return [getattr(settings, name) for name in ReadSettings.__struct_fields__]

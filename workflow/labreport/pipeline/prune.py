@@ -1,7 +1,7 @@
 """Removes the reports of files that have left data/, and nothing else."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import msgspec
 
 from labreport.course import FILES, LABS, NAMES, REPORTS, report_folder
 from labreport.files import partial
+from labreport.pipeline.stamps import STAMPS, keep_if_edited
 
 
 class _Owner(msgspec.Struct):
@@ -16,19 +17,26 @@ class _Owner(msgspec.Struct):
     dataset: str = ""  # in a Result
 
 
+def orphans(folders: Collection[str]) -> Iterator[Path]:
+    for path, _, names in os.walk(REPORTS, topdown=False):
+        folder = Path(path).relative_to(REPORTS).as_posix()
+        if names and folder not in folders and _is_ours(Path(path), folder):
+            yield Path(path)
+
+
 def prune(folders: Collection[str]) -> None:
     labs = {folder.partition("/")[0] for folder in folders}
-    for path, _, names in os.walk(REPORTS, topdown=False):
-        here = Path(path)
-        folder = here.relative_to(REPORTS).as_posix()
-        if not names or folder in folders or not _is_ours(here, folder):
-            continue
-        for name in NAMES:
+    for here in orphans(folders):
+        for name in (*NAMES, STAMPS):
+            keep_if_edited(here / name)
             for file in (here / name, partial(here / name)):
                 if file.is_file():
                     file.unlink()
-        if (lab := folder.partition("/")[0]) not in labs:
+        if (lab := here.relative_to(REPORTS).parts[0]) not in labs:
+            keep_if_edited(Path(LABS, f"{lab}.pdf"))
             Path(LABS, f"{lab}.pdf").unlink(missing_ok=True)
+            if not any(Path(LABS).glob("*.pdf")):
+                Path(LABS, STAMPS).unlink(missing_ok=True)
         for emptied in (here, Path(LABS)):
             with suppress(OSError):
                 os.removedirs(emptied)
@@ -45,4 +53,5 @@ def _is_ours(here: Path, folder: str) -> bool:
         with suppress(OSError, msgspec.DecodeError):
             owner = codec.decode((here / name).read_bytes(), type=_Owner)
             return report_folder(owner.name or owner.dataset) == folder
-    return any(partial(here / name).exists() for name in NAMES)
+    names = set(os.listdir(here))
+    return names == {STAMPS} or any(partial(here / name).name in names for name in (*NAMES, STAMPS))

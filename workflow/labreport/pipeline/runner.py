@@ -2,7 +2,6 @@
 
 import atexit
 import csv
-import fcntl
 import logging
 import os
 import signal
@@ -10,24 +9,45 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import FrameType
 
 from labreport.config import CONFIG
-from labreport.course import DATA, LABS, PAGES, display_name
+from labreport.course import (
+    ARCHIVE,
+    DATA,
+    LABS,
+    NAMES,
+    PAGE_STEPS,
+    PAGES,
+    REPORTS,
+    STATE,
+    display_name,
+    page_path,
+)
 from labreport.errors import UserError, one_line_errors, warn
-from labreport.files import write_whole
+from labreport.files import locked
 from labreport.look import Look
 from labreport.pipeline.fingerprint import digest
-from labreport.pipeline.plan import FAILURES, STATE, CoursePlan, read_failures
+from labreport.pipeline.keys import DISTURBED, STEPS, source_of
+from labreport.pipeline.overrides import remember
+from labreport.pipeline.plan import FAILURES, CoursePlan, outputs, read_failures
 from labreport.pipeline.progress import ProgressLine
 from labreport.pipeline.prune import prune
+from labreport.pipeline.stamps import Stamp, keep_if_edited, read_stamps, write_stamped
 from labreport.pipeline.workers import Failure, WorkerPool
 from labreport.rounding import count
 
 SUMMARY, _, INDEX = PAGES
+PAGE_INPUTS = {
+    "summary": outputs("fit")["result"],
+    "workbook": outputs("fit")["result"],
+    "index": outputs("fit")["analysis"],
+    "lab": outputs("report")["pdf"],
+}
+SHA256_DIGITS = 64
 # Findings that are the grader's to mend, not the student's.
 SETTINGS_THAT_FAILED = {
     "unmatched-exclusion": "an `exclude` entry matches no point",
@@ -49,9 +69,10 @@ def _sum_up(page: str) -> None:
         if names := [row["dataset"] for row in rows if code in row["findings"].split()]:
             warn(f"{CONFIG}: {problem} for {names[0]!r}" + f" and {len(names) - 1} more" * (len(names) > 1))
     counts = Counter(row["status"] for row in rows)
+    attached = f", {count(counts['attachment'], 'attachment')}" * bool(counts["attachment"])
     print(
         f"{count(len(rows), 'file')}: {counts['ok']:,} ok, {counts['check']:,} to check, "
-        f"{counts['unreadable']:,} unreadable. Open {os.path.abspath(page)}",
+        f"{counts['unreadable']:,} unreadable{attached}. Open {os.path.abspath(page)}",
         file=sys.stderr,
     )
 
@@ -63,11 +84,20 @@ class Runner:
         self.pool = WorkerPool(int(os.environ.get("SLURM_CPUS_PER_TASK", 1)))
         self.stopped = False
         self.pages = _pages()
+        self.disturbed = False
+        self.held = ExitStack()
+        atexit.register(self.held.close)
         atexit.register(lambda: self.pool.close())
 
     def start(self, cores: int) -> None:
         with one_line_errors():
-            self._lock()
+            busy = "another run is working in this course folder: wait for it to end"
+            self.held.enter_context(locked(STATE / "lock", busy))
+            remember(self.plan.overrides)
+            stale = [Path(REPORTS, folder) for folder, step in self.plan.stale.items() if step]
+            pages = [*map(Path, (*PAGES, ARCHIVE)), *Path(LABS).glob("*.pdf")]
+            for path in pages + [folder / name for folder in stale for name in NAMES]:
+                keep_if_edited(path)
             prune(self.plan.datasets)
         self.pool = WorkerPool(cores)
         logger = logging.getLogger("snakemake.logging")
@@ -78,35 +108,74 @@ class Runner:
                 signal.signal(number, self._interrupt)
 
     def dataset_step(
-        self, step: str, folder: str, outputs: Mapping[str, str], inputs: Mapping[str, str] | None = None
+        self, step: str, folder: str, targets: Mapping[str, str], inputs: Mapping[str, str] | None = None
     ) -> None:
         plan = self.plan
         dataset, settings = plan.datasets[folder], plan.settings[folder]
         paths = dict(inputs.items()) if inputs else {}
         arguments = {
             "ingest": (dataset, settings),
-            "fit": (paths, settings),
+            "fit": (paths, settings, dataset in plan.beside_data),
             "figures": (paths,),
             "report": (paths, plan.look),
         }[step]
         with self._stopping_on_errors():
             try:
                 made = self.pool.call(step, *arguments, timeout=plan.config.timeout)
+                key, cause = self._real_key(step, folder, made), ""
             except Failure as failure:
-                cause = f"in the {step} step {failure}"
+                key, cause = "failed", f"in the {step} step {failure}"
                 FAILURES.mkdir(exist_ok=True)
                 note = f"{time.time_ns()} {DATA}/{display_name(dataset)}: {cause}"
                 (FAILURES / digest(folder)).write_text(note, errors="replace")
                 made = self.pool.call("failed", dataset, cause, Look(plan.look.course, plan.look.paper))
-            for key, path in outputs.items():
-                write_whole(Path(path), made[key])
+            write_stamped(step, key, {Path(path): made[name] for name, path in targets.items()}, cause)
 
-    def course_step(self, step: str, outputs: Sequence[str], *arguments: object) -> None:
+    def _real_key(self, step: str, folder: str, made: Mapping[str, bytes]) -> str:
+        """The key of what the step used, which is not the planned one if a file has changed since."""
+        plan = self.plan
+        if step != STEPS[0]:
+            source = plan.stamps(folder).get(STEPS[STEPS.index(step) - 1], Stamp()).key
+        elif not (source := made["sha256"].decode()):
+            # It was not read. That stands only while there is a reason not to read it.
+            source = DISTURBED if len(reason := plan.content(folder)) == SHA256_DIGITS else reason
+        key = DISTURBED if plan.was_disturbed(step) else plan.step_key(step, folder, source)
+        self.disturbed |= key == DISTURBED or (step == STEPS[0] and key != plan.wanted(step, folder))
+        return key
+
+    def course_step(self, step: str, lab: str | None = None) -> None:
+        plan, path = self.plan, Path(page_path(step, lab))
+        key, failures = self._page_sources(step, lab)
+        arguments = {"index": (failures, plan.look), "lab": ()}.get(step, (failures,))
         with self._stopping_on_errors():
-            write_whole(Path(outputs[0]), self.pool.call(step, *arguments))
+            content = self.pool.call(step, plan.each(PAGE_INPUTS[step], lab), *arguments)
+            keep_if_edited(path)
+            key = DISTURBED if plan.was_disturbed(step) else key
+            self.disturbed |= key == DISTURBED
+            write_stamped(path.name, key, {path: content}, digest(failures))
+
+    def _page_sources(self, step: str, lab: str | None = None) -> tuple[str, dict[str, str]]:
+        """The page's real key, and why some datasets have a result but no report."""
+        stamps = {self.plan.datasets[folder]: self.plan.stamps(folder) for folder in self.plan.folders(lab)}
+        key = self.plan.page_key(step, (made.get(source_of(step), Stamp()).key for made in stamps.values()))
+        return key, {
+            dataset: made[late].failure
+            for dataset, made in stamps.items()
+            for late in STEPS[STEPS.index("fit") + 1 :]
+            if late in made and made[late].failure
+        }
 
     def succeed(self) -> None:
+        # The class pages do not wait for the reports, so they may not have heard which of those failed.
+        for step, path in PAGE_STEPS.items() if self.plan.failures or read_failures() else ():
+            stamp = read_stamps(Path(path).parent).get(Path(path).name, Stamp())
+            key, failures = self._page_sources(step)
+            whole = all(map(os.path.exists, self.plan.each(PAGE_INPUTS[step]).values()))
+            if whole and stamp.key == key and stamp.failure != digest(failures):
+                self.course_step(step)
         self.pool.close()
+        if self.disturbed:
+            warn("files changed during the run, so some results are out of date: run again")
         made = dict(_pages().items() - self.pages.items())
         if made.keys() & {SUMMARY, INDEX} and os.path.exists(SUMMARY):
             _sum_up(INDEX if INDEX in made else SUMMARY)
@@ -122,14 +191,6 @@ class Runner:
         self.pool.close()
         if self.stopped:
             raise SystemExit(1)
-
-    def _lock(self) -> None:
-        # The system releases this lock when the process ends, however it ends.
-        descriptor = os.open(STATE / "lock", os.O_WRONLY | os.O_CREAT, 0o666)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError("another run is working in this course folder: wait for it to end") from None
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
         self._stop("stopped: run the same command again to finish")

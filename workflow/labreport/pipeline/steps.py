@@ -5,8 +5,10 @@ Each step imports its own libraries, so that a run pays only for those it uses.
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from labreport.analysis import Analysis
 from labreport.course import DATA, display_name, is_followed
@@ -18,6 +20,8 @@ from labreport.storage import decode, encode
 
 Paths = Mapping[str, str]
 Outputs = dict[str, bytes]
+Failures = Mapping[str, str]  # the cause, for each dataset whose result stands but has no report
+AnyResult = TypeVar("AnyResult", bound=Result)
 
 
 def ingest(dataset: str, settings: Settings) -> Outputs:
@@ -31,8 +35,8 @@ def ingest(dataset: str, settings: Settings) -> Outputs:
     return _ingested(read(path, settings, display_name(dataset)))
 
 
-def fit(inputs: Paths, settings: Settings) -> Outputs:
-    return _fitted(decode(Path(inputs["dataset"]).read_bytes(), Dataset), settings)
+def fit(inputs: Paths, settings: Settings, beside_data: bool) -> Outputs:
+    return _fitted(decode(Path(inputs["dataset"]).read_bytes(), Dataset), settings, beside_data)
 
 
 def figures(inputs: Paths) -> Outputs:
@@ -52,48 +56,49 @@ def failed(dataset: str, cause: str, look: Look) -> Outputs:
     """Every output of a dataset on which labreport itself failed."""
     from labreport.report.folder import report_files
 
-    message = f"labreport could not finish this file: {cause}. The fault may not be in the file."
-    finding = Finding(code="failed", title="No report could be made", message=message)
-    unread = Dataset(name=display_name(dataset), findings=(finding,))
+    unread = Dataset(name=display_name(dataset), findings=(_failure(cause),))
     made = _ingested(unread) | _fitted(unread, Settings())
     return made | report_files(decode(made["analysis"], Analysis), look)
 
 
-def summary(results: Paths) -> bytes:
+def summary(results: Paths, failures: Failures) -> bytes:
     from labreport.grading.pages.table import summary_csv, summary_table
 
-    return summary_csv(summary_table(_results(results)))
+    return summary_csv(summary_table(_results(results, failures)))
 
 
-def workbook(results: Paths) -> bytes:
+def workbook(results: Paths, failures: Failures) -> bytes:
     from labreport.grading.pages.table import summary_table, summary_xlsx
 
-    return summary_xlsx(summary_table(_results(results)))
+    return summary_xlsx(summary_table(_results(results, failures)))
 
 
-def index(analyses: Paths, look: Look) -> bytes:
+def index(analyses: Paths, failures: Failures, look: Look) -> bytes:
     from labreport.grading.pages.index import index_html
 
-    loaded = ((dataset, _analysis(path)) for dataset, path in analyses.items())
+    loaded = ((name, _as_it_went(_analysis(path), failures.get(name))) for name, path in analyses.items())
     return index_html(loaded, Path(), look.course, look.templates)
 
 
 def lab(reports: Paths) -> bytes:
-    from labreport.grading.pages.bundle import lab_pdf
+    from labreport.grading.pages.bundle import lab_pdf, worth_reading
 
-    return lab_pdf({dataset: Path(path) for dataset, path in reports.items()})
+    return lab_pdf(worth_reading({dataset: Path(path) for dataset, path in reports.items()}))
 
 
 def _ingested(dataset: Dataset) -> Outputs:
     from labreport.tidy import tidy_csv
 
-    return {"dataset": encode(dataset), "table": tidy_csv(dataset)}
+    return {"dataset": encode(dataset), "table": tidy_csv(dataset), "sha256": dataset.sha256.encode()}
 
 
-def _fitted(dataset: Dataset, settings: Settings) -> Outputs:
+def _fitted(dataset: Dataset, settings: Settings, beside_data: bool = False) -> Outputs:
+    from labreport.grading.people.attachments import as_attachment
     from labreport.interpret import analyze
 
     analysis = analyze(dataset, settings)
+    if beside_data:
+        analysis = as_attachment(analysis)
     return {"analysis": encode(analysis), "result": analysis.to_json().encode()}
 
 
@@ -101,6 +106,19 @@ def _analysis(path: str) -> Analysis:
     return decode(Path(path).read_bytes(), Analysis)
 
 
-def _results(paths: Paths) -> Iterator[tuple[str, Result]]:
+def _results(paths: Paths, failures: Failures) -> Iterator[tuple[str, Result]]:
     for dataset, path in paths.items():
-        yield dataset, msgspec.json.decode(Path(path).read_bytes(), type=Result)
+        result = msgspec.json.decode(Path(path).read_bytes(), type=Result)
+        yield dataset, _as_it_went(result, failures.get(dataset))
+
+
+def _failure(cause: str) -> Finding:
+    message = f"labreport could not finish this file: {cause}. The fault may not be in the file."
+    return Finding(code="failed", title="No report could be made", message=message)
+
+
+def _as_it_went(result: AnyResult, cause: str | None) -> AnyResult:
+    if not cause:
+        return result
+    status = "check" if result.status == "ok" else result.status
+    return replace(result, status=status, findings=(_failure(cause), *result.findings))

@@ -6,6 +6,7 @@ import re
 import stat
 import unicodedata
 import zlib
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -13,7 +14,8 @@ from msgspec.structs import replace
 
 from labreport.course import is_litter
 from labreport.errors import UserError
-from labreport.grading.lms.naming import FEEDBACK, identify
+from labreport.files import open_zip
+from labreport.grading.lms.naming import BRIGHTSPACE, FEEDBACK, MOODLE, identify
 from labreport.grading.people.record import Submission
 
 MAX_ENTRIES = 20_000
@@ -22,23 +24,22 @@ MAX_BYTES = 4_000_000_000
 MAX_GROWTH = 100
 HARMLESS_BYTES = 100_000_000
 ENCRYPTED = 0x1
+DAMAGE = (BadZipFile, EOFError, OSError, NotImplementedError, zlib.error, lzma.LZMAError)
 
 
 def open_download(archive: Path) -> ZipFile:
     if not archive.is_file():
         raise UserError(f"there is no file {archive}")
     try:
-        try:
-            # Many programs write UTF-8 names without setting the flag that says so.
-            return ZipFile(archive, metadata_encoding="utf-8")
-        except UnicodeDecodeError:
-            return ZipFile(archive)
+        return open_zip(archive)
     except (BadZipFile, UnicodeDecodeError, NotImplementedError):
         raise UserError(f"{archive} is not a zip file, or its download was cut short") from None
 
 
-def list_submissions(download: ZipFile, archive: Path) -> list[tuple[Submission, ZipInfo]]:
-    """Each file in the zip, without the litter of operating systems."""
+def list_submissions(
+    download: ZipFile, archive: Path, source: str | None
+) -> list[tuple[Submission, ZipInfo]]:
+    """Each file in the zip, without litter, and an entry with no name for a student who has only that."""
     if download.comment == FEEDBACK:
         raise _refusal(archive, "it holds the reports that `labreport feedback` wrote, not submissions")
     _check_size(download.infolist(), archive)
@@ -47,12 +48,39 @@ def list_submissions(download: ZipFile, archive: Path) -> list[tuple[Submission,
     folders = {name[: slash.start()] for name in names for slash in re.finditer("/", name)}
     if both := folders.intersection(names):
         raise _refusal(archive, f"{min(both)!r} is both a file and a folder")
-    if not files:
+    try:
+        found = identify(names, source)
+    except UserError as error:
+        raise _refusal(archive, str(error)) from None
+    # Brightspace adds a page of everyone's comments.
+    receipt = r"(.*/)?index\.html" if any(one.system == "Brightspace" for one in found) else ""
+    named = _named_by_receipts(download, found, [entry for _, entry in files])
+    listed = []
+    for one, (name, entry) in zip(found, files, strict=True):
+        usable = one.original and not name.endswith("/") and not any(map(is_litter, one.original.split("/")))
+        student, number = named.get(one.id, (one.student, one.id))
+        one = replace(one, student=student, id=number, date=one.date or _date(entry))
+        if usable and (one.id or not re.fullmatch(receipt, name)):
+            listed.append((replace(one, sha256=_digest(download, entry, archive)), entry))
+        elif one.id:
+            listed.append((replace(one, original=""), entry))
+    if not listed:
         raise _refusal(archive, "it holds no files")
-    return [
-        (replace(submission, sha256=_digest(download, entry, archive), date=_date(entry)), entry)
-        for submission, (_, entry) in zip(identify(names), files, strict=True)
-    ]
+    return listed
+
+
+def _named_by_receipts(
+    download: ZipFile, found: list[Submission], entries: list[ZipInfo]
+) -> dict[str, tuple[str, str]]:
+    """Blackboard's receipts start with "Name: Ann Lee (alee)", which its files' names give only in part."""
+    named = {}
+    for one, entry in zip(found, entries, strict=True):
+        if one.system == "Blackboard" and not one.original:
+            with suppress(*DAMAGE), download.open(entry) as receipt:
+                line = receipt.readline(1000).decode(errors="replace")
+                if (match := re.match(r".*?: *(.+) \((.+)\)", line)) and f"_{match[2]}_" in one.prefix:
+                    named[one.id] = match[1], match[2]
+    return named
 
 
 def _check_size(entries: list[ZipInfo], archive: Path) -> None:
@@ -65,7 +93,7 @@ def _check_size(entries: list[ZipInfo], archive: Path) -> None:
 
 
 def _file_name(entry: ZipInfo, archive: Path) -> str:
-    """The entry's path, if it is safe to unpack. Empty for a folder or litter."""
+    """The entry's path, if it is safe to unpack. Empty for litter that names no student."""
     name = unicodedata.normalize("NFC", entry.filename).replace("\\", "/")
     parts = PurePosixPath(name).parts
     if re.match(r"([A-Za-z]:)?/", name) or ".." in parts:
@@ -74,7 +102,11 @@ def _file_name(entry: ZipInfo, archive: Path) -> str:
         raise _refusal(archive, f"the entry {name!r} is a link")
     if entry.flag_bits & ENCRYPTED:
         raise _refusal(archive, "it needs a password")
-    return "" if name.endswith("/") or any(map(is_litter, parts)) else "/".join(parts)
+    path = "/".join(parts) + "/" * name.endswith("/")
+    # A student may be called ".", or have an empty folder.
+    litter = name.endswith("/") or any(map(is_litter, parts))
+    named = "__MACOSX" not in parts and (MOODLE.fullmatch(path) or BRIGHTSPACE.fullmatch(path))
+    return "" if litter and not named else path
 
 
 def _digest(download: ZipFile, entry: ZipInfo, archive: Path) -> str:
@@ -82,7 +114,7 @@ def _digest(download: ZipFile, entry: ZipInfo, archive: Path) -> str:
     try:
         with download.open(entry) as content:
             return hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
-    except (BadZipFile, EOFError, OSError, NotImplementedError, zlib.error, lzma.LZMAError) as error:
+    except DAMAGE as error:
         raise _refusal(archive, f"the entry {entry.filename!r} cannot be unpacked ({error})") from None
 
 

@@ -7,7 +7,13 @@ from labreport.course import report_folder
 from labreport.result import Claim, Finding, Headline
 
 # Worst first.
-STATUSES = {"unreadable": "Unreadable", "check": "To check", "missing": "Missing", "ok": "Fine"}
+STATUSES = {
+    "unreadable": "Unreadable",
+    "check": "To check",
+    "missing": "Missing",
+    "ok": "Fine",
+    "attachment": "Attachment",
+}
 SLIPS = {
     "axes-swapped": "axes swapped",
     "through-origin": "line forced through the origin",

@@ -12,8 +12,10 @@ from labreport.grading.pages.entry import STATUSES, IndexRow, natural, report_pa
 from labreport.grading.pages.matches import same_numbers, sample
 from labreport.grading.pages.overview import overview
 from labreport.grading.people.answers import match_answers
-from labreport.grading.people.record import Submission, lab_of, section_of, submissions_of
-from labreport.grading.people.roster import Attendance, read_roster, section_key, take_attendance
+from labreport.grading.people.matching import take_attendance
+from labreport.grading.people.parties import Party, parties
+from labreport.grading.people.record import lab_of, section_of, submissions_of
+from labreport.grading.people.roster import read_roster, section_key
 from labreport.templating import fill, font_faces
 
 
@@ -25,8 +27,9 @@ def index_html(
         entries[dataset] = _entry(dataset, analysis)
         if kept := sample(dataset, analysis):
             samples.append(kept)
-    groups = same_numbers(sorted(samples, key=lambda kept: kept.dataset))
-    rows, notes = _with_students(dict(sorted(entries.items())), course)
+    rows, everyone, notes = _with_students(dict(sorted(entries.items())), course)
+    ties = {dataset: _ties(party) for party in everyone for dataset in party.datasets}
+    groups = same_numbers(sorted(samples, key=lambda kept: kept.dataset), ties)
     rows.sort(key=lambda row: (natural(row.lab), natural(row.section), natural(row.dataset or row.student)))
     labs = defaultdict(list)
     for entry in rows:
@@ -73,7 +76,9 @@ def _entry(dataset: str, analysis: Analysis) -> IndexRow:
     )
 
 
-def _with_students(entries: dict[str, IndexRow], course: Path) -> tuple[list[IndexRow], list[str]]:
+def _with_students(
+    entries: dict[str, IndexRow], course: Path
+) -> tuple[list[IndexRow], list[Party], list[str]]:
     """The entries with their students' names, those who are missing, and notes on what could not be used."""
     notes = []
     roster, submissions = [], {}
@@ -84,28 +89,37 @@ def _with_students(entries: dict[str, IndexRow], course: Path) -> tuple[list[Ind
     except UserError as error:  # the results still stand, so the page is made, and says so
         notes.append(f"{error}.")
     attendance = take_attendance(roster, entries, submissions)
-    rows = [_owned(entry, attendance, submissions.get(dataset)) for dataset, entry in entries.items()]
-    for lab, students in attendance.missing.items():
-        rows += [IndexRow("missing", display_name(lab), one.section, student=one.name) for one in students]
+    everyone = parties(attendance, entries, submissions)
+    rows = []
+    for party in everyone:
+        nothing = IndexRow("missing", display_name(party.lab), party.section)
+        for entry in [entries[dataset] for dataset in party.datasets] or [nothing]:
+            rows.append(_owned(entry, party, party.lab in attendance.missing))
     # A roster's "1" is the folder "section1".
     folders = {section_key(entry.section): entry.section for entry in entries.values() if entry.section}
     for at, row in enumerate(rows):
         if not section_of(row.dataset):
             rows[at] = row._replace(section=folders.get(section_key(row.section), row.section))
-    return rows, notes + attendance.notes
+    return rows, everyone, notes + attendance.notes
 
 
-def _owned(entry: IndexRow, attendance: Attendance, submission: Submission | None) -> IndexRow:
-    owners = attendance.owners[entry.dataset]
-    tags = []
-    if submission and submission.late:
-        tags.append("Late")
-    if submission and submission.attempt > 1:
-        tags.append(f"Attempt {submission.attempt}")
-    if not owners and lab_of(entry.dataset) in attendance.missing:
-        tags.append("Not on the roster")
+def _owned(entry: IndexRow, party: Party, roster_applies: bool) -> IndexRow:
+    tags = {
+        "Late": party.late,
+        f"Attempt {party.attempt}": party.attempt > 1,
+        "Not on the roster": roster_applies and not party.members,
+        "In the download, but no usable file": not party.datasets and not party.missing,
+    }
+    together = party.group and len(party.members) > 1
     return entry._replace(
-        student="; ".join(owner.name for owner in owners) or (submission.who if submission else ""),
-        section=entry.section or (owners[0].section if owners else ""),
-        tags=tuple(tags),
+        student=f"{party.group}: {party.name}" if together else party.name,
+        section=entry.section or (party.members[0].section if party.members else ""),
+        tags=tuple(tag for tag, applies in tags.items() if applies),
     )
+
+
+def _ties(party: Party) -> set[object]:
+    """What this party has in common with itself in another lab, and with its lab partners."""
+    groups = {(section_key(member.section), group) for member in party.members for group in member.groups[:1]}
+    senders = {one.owner for one in party.submissions if one.system != "Moodle"}
+    return {party.datasets, *party.members, *groups, *senders}

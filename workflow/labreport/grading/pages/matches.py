@@ -8,7 +8,7 @@ or two points, so two datasets share a key when they differ in at most two point
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ FEWEST = 4
 DIGITS = 6  # a spreadsheet may have changed the later ones
 # The number of false pairs to expect in a course in which every dataset only just met the test.
 CHANCE = 0.05
+EXACT_POINTS, EXACT_STEPS = 10, 5  # the fewest points, and the fewest last digits between two
 MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], dtype=np.uint64)  # of SplitMix64
 
 
@@ -73,7 +74,8 @@ def sample(dataset: str, analysis: Analysis) -> Sample | None:
     )
 
 
-def same_numbers(samples: Sequence[Sample]) -> list[MatchingSet]:
+def same_numbers(samples: Sequence[Sample], ties: Mapping[str, set[object]] = {}) -> list[MatchingSet]:
+    """Datasets that share one of their `ties`, such as a student or a lab group, may well share numbers."""
     if len(samples) < 2:
         return []
     points = np.full((len(samples), max(len(s.points) for s in samples), 2), np.nan)
@@ -91,7 +93,8 @@ def same_numbers(samples: Sequence[Sample]) -> list[MatchingSet]:
             for other, differing in view.beyond_chance(hub, others, native & bool(place)):
                 pair = int(min(members[hub], members[other])), int(max(members[hub], members[other]))
                 links[pair] = min(differing, links.get(pair, differing))
-    return _groups(samples, links)
+    groups = _groups(samples, links)
+    return [group for group in groups if not set.intersection(*(ties.get(d, set()) for d in group.datasets))]
 
 
 def _steps(points: np.ndarray) -> np.ndarray:
@@ -189,6 +192,9 @@ class _View:
         rivals = _within(self.all_hashes, hashes) - _within(np.sort(self.hashes[cluster][inside]), hashes)
         agree = self._agreement(values, cluster)
         own = Counter(hashes.tolist())
+        # A long exact line has no scatter to judge by, but only a coarse clock could have measured it.
+        steps = np.diff(np.sort(values))
+        made_up = len(values) >= EXACT_POINTS and np.ptp(steps) == 0 and steps[0] >= EXACT_STEPS
         for other in others:
             theirs = Counter(self.hashes[other][self.present[other]].tolist())
             common = own & theirs
@@ -201,8 +207,7 @@ class _View:
             )
             pairs = len(self.hashes) * (rarest + 1) / 2
             expected = pairs * math.comb(size, differing) * agree ** (len(common) - 1)
-            # Points on an exact line prove nothing by their scatter, but may be unlike everyone else's.
-            if expected < CHANCE or (as_written[other] and not differing and not rarest):
+            if expected < CHANCE or (made_up and as_written[other] and not differing and not rarest):
                 yield other, differing
 
     def _agreement(self, values: np.ndarray, cluster: list[int]) -> float:

@@ -8,17 +8,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from labreport.course import DATA, display_name
-from labreport.errors import UserError, warn
-from labreport.grading.people.lists import read_sheet, squashed, trimmed, words
+from labreport.errors import UserError
+from labreport.grading.people.attachments import is_write_up
+from labreport.grading.people.lists import read_sheet, squashed, trimmed
+from labreport.grading.people.matching import files_of_rows
 from labreport.grading.people.record import lab_of, submissions_of
-from labreport.grading.people.roster import (
-    ROLES,
-    Directory,
-    Student,
-    read_roster,
-    student_in,
-    with_whole_name,
-)
+from labreport.grading.people.roster import ROLES, Student, read_roster, student_in, with_whole_name
 from labreport.wording import listed
 
 ANSWERS = "answers.csv"
@@ -31,7 +26,6 @@ HEADINGS = {
 }
 COLUMNS = ROLES | {heading: role for role, headings in HEADINGS.items() for heading in headings.split()}
 UNIT_IN_HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?", re.DOTALL)
-NOT_DATA = {".jpg", ".jpeg", ".png", ".heic", ".gif", ".pdf", ".doc", ".docx", ".html", ".mov", ".mp4"}
 
 
 class AnswerRow(NamedTuple):
@@ -39,14 +33,6 @@ class AnswerRow(NamedTuple):
     path: str
     lab: str
     text: str
-
-
-def read_answers(course: Path, datasets: Sequence[str]) -> dict[str, str]:
-    """The claim for each dataset that has one. Rows that cannot be used are named on standard error."""
-    answers, problems = match_answers(course, datasets)
-    for problem in problems:
-        warn(problem)
-    return answers
 
 
 def match_answers(course: Path, datasets: Sequence[str]) -> tuple[dict[str, str], list[str]]:
@@ -60,7 +46,8 @@ def match_answers(course: Path, datasets: Sequence[str]) -> tuple[dict[str, str]
     problems = []
     for row in rows:
         # The column "student" may also hold the name of a file.
-        found = files.get(row.student) or paths.get(_path_key(row.path or row.student.name), [])
+        by_name = [] if row.student in files else paths.get(_path_key(row.path or row.student.name), [])
+        found = files.get(row.student) or by_name
         found = [row.path] if row.path in exact else _within(found, row.lab)
         if len(found) == 1:
             answers[found[0]].append(row)
@@ -146,28 +133,15 @@ def _path_key(path: str) -> str:
 
 
 def _by_student(course: Path, datasets: Sequence[str], people: list[Student]) -> dict[Student, list[str]]:
-    """The datasets of each of these people. The roster, if there is one, knows their other names."""
+    """The datasets of those of these people who have any, or whose ids rule out a file named after them."""
     if not people:
         return {}
-    roster = read_roster(course)
-    enrolled = Directory(roster)
-    others: dict[tuple[str, ...], Student] = {}
-    known = {
-        who: enrolled.look_up(who) or [others.setdefault((*sorted(words(who.name)), *who.ids), who)]
-        for who in people
-    }
-    everyone = Directory(
-        dict.fromkeys([*roster, *(student for found in known.values() for student in found)])
-    )
     submissions = submissions_of(course, map(lab_of, datasets))
-    files = defaultdict(list)
-    for dataset in datasets:
-        for student in everyone.owners(dataset, submissions.get(dataset)):
-            files[student].append(dataset)
-    return {who: sorted({d for student in found for d in files[student]}) for who, found in known.items()}
+    files = files_of_rows(people, read_roster(course), datasets, submissions)
+    return {who: found for who, found in files.items() if found or who.ids}
 
 
 def _within(datasets: list[str], lab: str) -> list[str]:
     """Those of the lab, if one is named. A photo beside the data is not what the answer is about."""
     datasets = [dataset for dataset in datasets if not lab or squashed(lab_of(dataset)) == squashed(lab)]
-    return [d for d in datasets if PurePosixPath(d).suffix.lower() not in NOT_DATA] or datasets
+    return [d for d in datasets if not is_write_up(d)] or datasets

@@ -1,6 +1,5 @@
 """data/<lab>/.submissions.json: who handed in which file."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,7 +15,8 @@ FORMAT = 1
 # A record travels in archives, and an import moves the files that it names.
 INSIDE = r"(?s)^(?!/|(.*/)?\.\.(/|$))"
 
-System = Literal["Canvas", "Moodle", "zip"]
+System = Literal["Canvas", "Moodle", "Brightspace", "Blackboard", "zip"]
+NO_GROUP = "0"  # the id of Moodle's "Default group", which has no number
 
 
 class Submission(Struct, frozen=True, kw_only=True):
@@ -24,14 +24,19 @@ class Submission(Struct, frozen=True, kw_only=True):
 
     system: System
     student: str = ""  # as the system writes the name; empty in a plain zip and in anonymous grading
-    id: str = ""  # Canvas's user id or anonymous id, or Moodle's participant id
+    id: str = (
+        ""  # Canvas's user id or anonymous id, Moodle's number for a participant or a group, or the like
+    )
     prefix: str = ""  # the start of the entry's name, by which the system knows an upload
     attachment: int = 0  # Canvas's number for the file, which grows with every upload
     original: str  # the student's own name for the file
     late: bool = False  # only Canvas says
     date: str = ""  # of the zip entry
+    downloaded: int = 0  # the time of the zip that last changed this student's files, in seconds
     sha256: str = ""
-    path: Annotated[str, Meta(pattern=INSIDE)] = ""  # under data/<lab>
+    path: Annotated[str, Meta(pattern=INSIDE)] = (
+        ""  # under data/<lab>; empty if the student had nothing usable
+    )
     attempt: int = 1
     counts: bool = True  # false once a later attempt has taken its place
 
@@ -68,21 +73,16 @@ def encode_record(submissions: list[Submission]) -> bytes:
 
 
 def submissions_of(course: Path, labs: Iterable[str]) -> dict[str, Submission]:
-    """The files that count and that came from a known student, by their paths under data/."""
+    """The files that count and that came from a known student, by their paths under data/.
+
+    A student with nothing usable is here too, under a hidden name that no dataset can have.
+    """
     return {
-        f"{lab}/{submission.path}": submission
+        f"{lab}/{submission.path or f'.{submission.system} {submission.id}'}": submission
         for lab in sorted(set(labs) - {""})
         for submission in read_record(course, lab)
         if submission.counts and submission.id
     }
-
-
-def holds(path: Path, sha256: str) -> bool:
-    """Whether there is a file here with this hash."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest() == sha256
 
 
 def lab_of(dataset: str) -> str:

@@ -1,15 +1,14 @@
-"""roster.csv, and which of its students each dataset belongs to."""
+"""roster.csv, and the students that a name or a file's path spells out."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from labreport.course import display_name
 from labreport.errors import UserError
 from labreport.grading.people.lists import read_sheet, squashed, words
-from labreport.grading.people.record import Submission, lab_of, section_of
+from labreport.grading.people.record import lab_of, section_of
 
 ROSTER = "roster.csv"
 # The headings that say who a row is about, squashed, with those of Canvas's and Moodle's own exports.
@@ -20,8 +19,8 @@ PERSON = {
     "last": "lastname last surname familyname apellido apellidos sobrenome nomdefamille nachname cognome",
     "id": "id studentid userid canvasid canvasuserid sisuserid sisloginid sisid idnumber studentnumber "
     "identifier username login loginid netid email emailaddress",
-    "section": "section sections sectionname labsection groups seccion secao turma sezione",
-    "group": "group groupname team grupo groupe gruppe gruppo",
+    "section": "section sections sectionname labsection seccion secao turma sezione",
+    "group": "group groups groupname team grupo groupe gruppe gruppo",
 }
 ROLES = {heading: role for role, headings in PERSON.items() for heading in headings.split()}
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}
@@ -34,12 +33,20 @@ class Student(NamedTuple):
     section: str = ""
     group: str = ""
     row: int = 0  # tells namesakes apart
+    columns: tuple[int, ...] = ()  # the column of each id, as ids of different kinds never conflict
 
+    @property
+    def id_in(self) -> dict[int, str]:
+        return dict(zip(self.columns, map(squashed, self.ids), strict=False))
 
-class Attendance(NamedTuple):
-    owners: dict[str, list[Student]]  # of each dataset
-    missing: dict[str, list[Student]]  # from each lab in which that can be told
-    notes: list[str]
+    @property
+    def is_named(self) -> bool:
+        return self.name not in (*self.ids, self.group)
+
+    @property
+    def groups(self) -> list[str]:
+        """Moodle lists all of a student's groups in one cell."""
+        return [name for name in dict.fromkeys(map(squashed, [self.group, *self.group.split(",")])) if name]
 
 
 def read_roster(course: Path) -> list[Student]:
@@ -78,7 +85,11 @@ def student_in(cells: list[str], roles: Sequence[str | None], row: int) -> Stude
     # Beside a column of surnames, "Nombre" is the first name; beside first names, "Nom" is the surname.
     parts = found["first"][:1] or found["name"][:1], found["last"][:1] or found["name"][:1]
     name = " ".join(dict.fromkeys(parts[0] + parts[1])) or "".join((found["id"] + found["group"])[:1])
-    return Student(name, tuple(found["id"]), "".join(found["section"][:1]), "".join(found["group"][:1]), row)
+    columns = tuple(
+        at for at, (role, cell) in enumerate(zip(roles, cells, strict=False)) if role == "id" and cell
+    )
+    section, group = ("".join(found[role][:1]) for role in ("section", "group"))
+    return Student(name, tuple(found["id"]), section, group, row, columns)
 
 
 def section_key(section: str) -> str:
@@ -97,7 +108,7 @@ def _spellings(student: Student) -> Iterator[tuple[str, str]]:
             yield from (("short", names[0] + names[cut]), ("short", names[cut] + names[0]))
     for number in student.ids:
         yield from (("id", squashed(number)), ("id", squashed(number.partition("@")[0])))
-    if group := squashed(student.group):
+    for group in student.groups:
         yield from (("group", group), ("group", f"group{group}"))
 
 
@@ -120,30 +131,16 @@ class Directory:
                 return found if kind == "group" or len(found) == 1 else []
         return []
 
-    def look_up(self, who: Student) -> list[Student]:
-        """Whom a row of another list means."""
-        for number in (*who.ids, who.name):
-            if found := self.find(squashed(number), ["id"]):
-                return found
-        return self.find(squashed(who.name), ["name", "short", "group", "part"], who.section)
+    def knows(self, name: str) -> list[Student]:
+        """Everyone who has this name."""
+        return self.index.get(("name", name)) or self.index.get(("short", name), [])
 
-    def owners(self, dataset: str, submission: Submission | None) -> list[Student]:
-        section = section_of(dataset)
-        if submission is None:
-            return self._named_in(dataset, section)
-        # Moodle's number is the student's only in its grading worksheet, which writes "Participant 123".
-        number = squashed(submission.id if submission.system == "Canvas" else f"participant{submission.id}")
-        name = squashed(submission.student)
-        return (
-            self.find(name, ["name"], section)
-            or self.find(number, ["id"])
-            or self.find(name, ["short", "group"], section)
-        )
-
-    def _named_in(self, dataset: str, section: str) -> list[Student]:
+    def named_in(self, dataset: str) -> list[Student]:
         """Whoever the file's name, or else a folder's name, spells out. Partners may both be in it."""
+        section = section_of(dataset)
         path = PurePosixPath(dataset)
-        for part in (path.stem, *reversed(path.parts[1:-1])):
+        stem = re.sub(r"_attempt\d+$", "", path.stem)
+        for part in (stem, *reversed(path.parts[1:-1])):
             names = words(part)
             if found := self.find("".join(names), ["name", "id", "short", "group"], section):
                 return found
@@ -159,19 +156,4 @@ class Directory:
                 start = end
             if found:
                 return list(dict.fromkeys(found))
-        return self.find(squashed(path.stem), ["part"], section) if path.stem != lab_of(dataset) else []
-
-
-def take_attendance(
-    students: list[Student], datasets: Iterable[str], submissions: Mapping[str, Submission]
-) -> Attendance:
-    directory = Directory(students)
-    owners = {dataset: directory.owners(dataset, submissions.get(dataset)) for dataset in datasets}
-    present: dict[str, set[Student]] = defaultdict(set)
-    for dataset, found in owners.items():
-        present[lab_of(dataset)].update(found)
-    # Where no file names anyone, as in anonymous grading, to call the whole class missing would be untrue.
-    missing = {lab: [s for s in students if s not in seen] for lab, seen in present.items() if seen}
-    unknown = [display_name(lab) or "data/" for lab in sorted(present) if students and not present[lab]]
-    note = f"No file in {', '.join(unknown)} names anyone in {ROSTER}, so nobody is listed as missing there."
-    return Attendance(owners, missing, [note] if unknown else [])
+        return self.find(squashed(stem), ["part"], section) if stem != lab_of(dataset) else []
