@@ -32,6 +32,17 @@ def rolls(count):
     return {f"data/ball/group{i}.csv": roll(i) for i in range(count)}
 
 
+def on_the_path(folder):
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+
+def meddling(home, code, path=None):
+    """An environment in which each worker runs this code as it starts, that is, after the run was planned."""
+    hook = f"import sys\nif 'import serve' in ' '.join(sys.orig_argv):\n    {code}\n"
+    folder = write(home / "meddling", {"sitecustomize.py": hook})
+    return {"PYTHONPATH": f"{folder}{os.pathsep}{path}" if path else on_the_path(folder)}
+
+
 def command(*arguments):
     return [sys.executable, "-P", "-m", "labreport", *map(str, arguments)]
 

@@ -2,6 +2,7 @@ import pytest
 from courses import write
 from labreport.config import load_config
 from labreport.errors import UserError
+from labreport.pipeline.keys import CourseKeys
 
 
 def settings_of(tmp_path, text, dataset="ball/s1/a [1].csv"):
@@ -49,6 +50,23 @@ def test_later_patterns_override_earlier_ones_key_by_key(tmp_path):
 def test_a_mistake_is_named(tmp_path, text, message):
     with pytest.raises(UserError, match=message):
         settings_of(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "there", "is_glob"),
+    [
+        ("group[1].csv", "", False),
+        ("group[12].csv", "ball/", False),
+        ("group[12].csv", "ball/.earlier/", False),
+        ("group?.csv", "ball/", False),
+        ("group[12].csv", "", True),
+    ],
+)
+def test_an_exact_path_is_no_glob(tmp_path, name, there, is_glob):
+    files = {"config.yaml": f"datasets: {{'ball/{name}': {{comment: Hers}}}}", "data/ball/group1.csv": ""}
+    keys = CourseKeys(write(tmp_path, files | ({f"data/{there}{name}": ""} if there else {})))
+    assert keys.settings["ball/group1.csv"].comment == ("Hers" if is_glob else "")
+    assert there != "ball/" or keys.settings[f"ball/{name}"].comment == "Hers"
 
 
 def test_a_config_saved_by_notepad(tmp_path):

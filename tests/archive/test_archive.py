@@ -1,17 +1,23 @@
 import json
 import os
 import re
+import shutil
 import tomllib
+import unicodedata
 import zipfile
 
 import bagit
 import pytest
 from courses import ROOT, checksums, labreport, roll, rolls, run, write
+from downloads import make_zip
 from labreport.archive import software
-from labreport.archive.bag import TOP, write_bag
+from labreport.archive.bag import TOP, Bag, write_bag
+from labreport.archive.packing import check_out
+from labreport.archive.verifying import verify_archive
 
 PAYLOAD = f"{TOP}/data/"
 RESULT = "course/results/reports/ball/group0.csv/result.json"
+PDF = RESULT.replace("result.json", "report.pdf")
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +85,9 @@ def test_another_environment_an_edited_number_and_planted_code(archived, tmp_pat
     files |= {
         "archive.json": json.dumps(record).encode(),
         RESULT: json.dumps(result).encode(),
-        "course/results/index.html": b"as another version drew it",
+        "course/results/index.html": files["course/results/index.html"].replace(b"<body>", b"<body >"),
+        PDF: files["course/results/reports/ball/link.csv/report.pdf"],
+        "course/results/reports/ball/link.csv/report.pdf": b"",
         **dict.fromkeys(
             ["course/Snakefile", "course/sitecustomize.py", "course/labreport/__init__.py"], planted
         ),
@@ -87,9 +95,39 @@ def test_another_environment_an_edited_number_and_planted_code(archived, tmp_pat
     write_bag(tmp_path / "b.zip", files)
     output = labreport("verify", tmp_path / "b.zip", status=1).stdout
     assert "numpy: 1.0 then" in output
-    assert "The same in their numbers only: 1 file\n  results/index.html" in output
-    assert "Different: 1 file\n  results/reports/ball/group0.csv/result.json" in output
+    assert "The same in their text and numbers: 1 file\n  results/index.html" in output
+    different = ["group0.csv/report.pdf", "group0.csv/result.json", "link.csv/report.pdf"]
+    assert output.partition("Different: 3 files")[2].split() == [
+        f"results/reports/ball/{n}" for n in different
+    ]
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_file_beside_the_bag_is_named(archived, tmp_path):
+    with zipfile.ZipFile(shutil.copy(archived, tmp_path), "a") as archive:
+        archive.writestr("marks.csv", "")
+    assert verify_archive(tmp_path / archived.name).damaged == [
+        "marks.csv was added beside the archive's folder"
+    ]
+
+
+def test_a_bag_that_was_saved_again_or_unzipped_on_a_mac_is_whole(archived, tmp_path):
+    zipfile.ZipFile(archived).extractall(tmp_path)
+    bagit.Bag(str(tmp_path / TOP)).save(manifests=True)
+    with zipfile.ZipFile(tmp_path / "again.zip", "w") as archive:
+        for path in (tmp_path / TOP).rglob("*"):
+            archive.write(path, unicodedata.normalize("NFD", str(path.relative_to(tmp_path))))
+    bag = Bag(zipfile.ZipFile(tmp_path / "again.zip"))
+    assert bag.problems == []
+    assert bag.read("course/data/ball/100% {é}.csv").decode() == roll(7)
+
+
+def test_only_an_earlier_archive_is_replaced(archived, tmp_path):
+    download = make_zip(tmp_path / "submissions.zip", {"a.csv": "1"})
+    before = download.read_bytes()
+    done = labreport("archive", archived.parent / "course", "--out", download, status=2)
+    assert "not an earlier archive" in done.stderr and download.read_bytes() == before
+    check_out(archived.parent / "course", archived)
 
 
 def test_a_path_out_of_the_folder_is_refused(archived, tmp_path):

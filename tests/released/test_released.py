@@ -5,12 +5,19 @@ import zipfile
 from pathlib import Path
 
 import msgspec
+import openpyxl
 import pytest
 from courses import checksums, labreport, run, summary
-from downloads import canvas_reads
+from downloads import canvas_reads, make_zip
+from labreport.archive.bag import TOP, Bag, write_bag
+from labreport.archive.verifying import verify_archive
+from labreport.grading.lms.importing import import_zip
+from labreport.grading.people.parties import class_list
+from labreport.pipeline.stamps import keep_if_edited
 from labreport.result import Result
 
 RELEASED = Path(__file__).parent / "course"
+ARCHIVE = RELEASED.with_name("archive.zip")
 ROWS = summary(RELEASED)
 
 
@@ -72,3 +79,49 @@ def test_feedback_goes_to_each_latest_attempt(course, tmp_path):
     assert sent.keys() == {("7001", 88211), ("7002", 88212), ("7003", 88290)}
     latest = course / "results/reports/hallway/ashben_7003_attempt2_data.csv/report.pdf"
     assert sent["7003", 88290] == latest.read_bytes()
+
+
+def test_the_archive_is_whole_and_no_more_is_claimed():
+    said = labreport("verify", ARCHIVE).stdout
+    assert "Every checksum matches" in said and "its pages were not compared" in said
+    assert "Today's methods change" in said and "Identical" not in said
+    assert (
+        "env/bin/pip install -r software/requirements.txt software/labreport-0.1.0-py3-none-any.whl" in said
+    )
+
+
+def test_a_changed_result_is_listed_and_a_swapped_report_is_not_passed(tmp_path):
+    bag = Bag(zipfile.ZipFile(ARCHIVE))
+    files = {name: bag.read(name) for name in bag.checksums}
+    first, second = (name for name in files if name.endswith("report.pdf"))
+    files[first] = files[second]
+    name = second.replace("report.pdf", "result.json")
+    then = msgspec.json.decode(files[name])
+    then["headline"]["value"] = 2.5
+    write_bag(tmp_path / "a.zip", files | {name: msgspec.json.encode(then)})
+    verdict = verify_archive(tmp_path / "a.zip")
+    assert verdict.different == [first.removeprefix("course/")] and not verdict.passed
+    assert any(line.startswith("moodle/Ann-Lee_16_data.csv: 2.50") for line in verdict.moved)
+
+
+def test_its_records_are_read_and_a_misread_group_is_mended_by_the_next_import(tmp_path):
+    zipfile.ZipFile(ARCHIVE).extractall(tmp_path)
+    course = tmp_path / TOP / "data/course"
+    assert [(party.name, party.ids) for party in class_list(course, "moodle")] == [("Ann Lee", ("16",))]
+    (raw,) = (course / "data/canvas").glob("*.csv")
+    import_zip(
+        make_zip(tmp_path / "in.zip", {"table_1_7001_88211_data.csv": raw.read_bytes()}), "canvas", course
+    )
+    assert [(p.ids, p.datasets) for p in class_list(course, "canvas")] == [
+        (("7001",), (f"canvas/{raw.name}",))
+    ]
+
+
+def test_marks_in_its_workbook_are_kept(tmp_path):
+    path = tmp_path / "summary.xlsx"
+    path.write_bytes(Bag(zipfile.ZipFile(ARCHIVE)).read("course/results/summary.xlsx"))
+    keep_if_edited(path)
+    assert list(tmp_path.iterdir()) == [path]
+    openpyxl.load_workbook(path).save(path)
+    keep_if_edited(path)
+    assert (tmp_path / "summary.edited.xlsx").read_bytes() == path.read_bytes()

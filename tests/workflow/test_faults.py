@@ -8,7 +8,7 @@ import time
 
 import psutil
 import pytest
-from courses import THOROUGH, checksums, command, rolls, run, summary, write
+from courses import THOROUGH, checksums, command, labreport, on_the_path, roll, rolls, run, summary, write
 
 DATASETS = 60 if THOROUGH else 12
 
@@ -115,12 +115,17 @@ sys.addaudithook(sabotage)
 
 
 def test_a_file_that_crashes_or_hangs_a_worker_costs_only_its_own_report(tmp_path):
-    course = write(tmp_path / "course", rolls(3) | {"config.yaml": "timeout: 6"})
+    course = write(tmp_path / "course", rolls(3) | {"config.yaml": "timeout: 6", "data/rise/a.csv": roll(9)})
     write(tmp_path, {"sabotage/sitecustomize.py": SABOTAGE})
-    done = run(course, env={"PYTHONPATH": str(tmp_path / "sabotage")}, status=1)
+    done = run(course, env={"PYTHONPATH": on_the_path(tmp_path / "sabotage")}, status=1)
     assert "failed on data/ball/group0.csv: in the ingest step its process died" in done.stderr
     assert "failed on data/ball/group1.csv: in the ingest step it was still running after 6 s" in done.stderr
-    assert [row["findings"] == "failed" for row in summary(course).values()] == [True, True, False]
+    assert [row["findings"] == "failed" for row in summary(course).values()] == [True, True, False, False]
+    # The other lab's feedback neither waits for these files nor minds them, though it has a report to redo.
+    (course / "results/reports/rise/a.csv/report.pdf").write_bytes(b"")
+    sabotaged = {"PYTHONPATH": on_the_path(tmp_path / "sabotage")}
+    done = labreport("feedback", "rise", "--out", tmp_path / "up.zip", "--course", course, env=sabotaged)
+    assert "1 report" in done.stdout and not done.stderr
 
     run(course)
     assert all(row["value"] for row in summary(course).values())

@@ -105,7 +105,7 @@ def test_awkward_names_and_links(tmp_path):
     names = [
         "a b.csv", "a{b}.csv", "a_b_.csv", "{x}/in braces.csv", "it's \"q\".csv", "$HOME.csv", "100%20.csv",
         "#1?.csv", "-rf.csv", "café.csv", "数据.csv", "x" * 196 + ".csv", "Case.csv", "case.csv", "[1]*.csv",
-        "=1+1.csv", "two\nlines.csv", "{" * 251 + ".csv",
+        "=1+1.csv", "two\nlines.csv", "{" * 251 + ".csv", "a" + "_" * 50, "ha" * 20,
     ]  # fmt: skip
     course = write(tmp_path / "course", {})
     write(tmp_path, {f"elsewhere/{name}": roll(i) for i, name in enumerate(names)} | {"secret.csv": roll(99)})

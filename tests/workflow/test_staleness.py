@@ -5,7 +5,7 @@ import random
 import shutil
 
 import pytest
-from courses import ROOT, THOROUGH, checksums, roll, rolls, run, write
+from courses import ROOT, THOROUGH, checksums, meddling, roll, rolls, run, write
 
 
 class World:
@@ -73,6 +73,25 @@ class World:
     def build_part(self):
         run(self.course, "results/summary.csv", env=self.env)
 
+    def touch(self):
+        self.edit_config()
+        run(self.course, "--touch", "results/summary.csv", env=self.env)
+
+    def cut_output(self):
+        self.any_of("results").write_bytes(b"")
+
+    def edit_during_a_run(self):
+        """The run plans for one content and reads another, and the edit is then undone."""
+        path = self.any_of("data")
+        planned = roll(self.number())
+        path.write_text(planned)
+        meddle = f"open({str(path)!r}, 'w').write({roll(self.number())!r})"
+        done = run(
+            self.course, "results/summary.csv", env=meddling(self.home, meddle, self.env["PYTHONPATH"])
+        )
+        assert "changed during the run" in done.stderr
+        path.write_text(planned)
+
     def clean_build(self):
         """Elsewhere, on one core, in another time zone and locale."""
         target = self.home / f"clean{self.number()}"
@@ -85,6 +104,7 @@ class World:
 CHANGES = [
     "replace_with_old_time", "remove", "rename", "edit_config", "edit_template", "edit_code",
     "upgrade_library", "delete_output", "delete_records", "move", "copy", "build_part",
+    "touch", "cut_output", "edit_during_a_run",
 ]  # fmt: skip
 
 
@@ -95,7 +115,7 @@ def test_random_changes(tmp_path, seed):
     run(world.course, env=world.env)
     waiting = rng.sample(CHANGES, len(CHANGES))
     while waiting:
-        size = rng.randint(1, 3) if THOROUGH else 3
+        size = rng.randint(1, 3) if THOROUGH else 4
         changes, waiting = waiting[:size], waiting[size:]
         for change in changes:
             getattr(world, change)()

@@ -1,5 +1,7 @@
 import io
 import os
+import shutil
+import subprocess
 import zipfile
 
 import numpy as np
@@ -10,6 +12,7 @@ from downloads import NAMES, PHOTO, canvas_entry, canvas_reads, make_zip, moodle
 from labreport.errors import UserError
 from labreport.grading.lms.feedback import write_feedback
 from labreport.grading.lms.importing import import_zip
+from labreport.grading.pages.bundle import lab_pdf
 from pypdf import PdfReader
 
 LATE, AGAIN, ONLY_PHOTO, WITH_PHOTO, WITH_PDF = 1, 2, 3, 4, 5
@@ -62,7 +65,7 @@ def upload(path):
 @pytest.mark.parametrize("system", ["Canvas", "Moodle"])
 def test_each_student_gets_their_own_report_and_nobody_elses(course, tmp_path, system):
     said = labreport("feedback", system, "--out", tmp_path / "up.zip", "--course", course).stdout
-    assert "32 reports for 30 students" in said
+    assert "30 reports for 30 students" in said
     assert "handed in nothing): Gus Yew." in said
     assert ("change the end of its name to .pdf" in said) == (system == "Canvas")
     rows = {name: row for name, row in summary(course).items() if name.startswith(system)}
@@ -76,6 +79,9 @@ def test_each_student_gets_their_own_report_and_nobody_elses(course, tmp_path, s
             # Canvas takes only an attachment of the latest attempt, and shows the upload under its name.
             assert handed_in[canvas_reads(name)].endswith(".pdf") == (student == WITH_PDF)
         own = [row for dataset, row in rows.items() if f"_{7000 + student}_" in dataset]
+        assert sum(row["status"] == "attachment" for row in own) == (student in (WITH_PHOTO, WITH_PDF))
+        own = [row for row in own if row["status"] != "attachment"]
+        assert (own[0]["status"] == "unreadable") == (student == ONLY_PHOTO)
         if len(own) == 1:
             assert content == (course / "results" / own[0]["report"] / "report.pdf").read_bytes()
         pages = PdfReader(io.BytesIO(content)).pages[: 1 if len(own) == 1 else None]
@@ -84,6 +90,18 @@ def test_each_student_gets_their_own_report_and_nobody_elses(course, tmp_path, s
         values = [float(row["value"]) for row in own if row["value"]]
         assert values == pytest.approx([] if student == ONLY_PHOTO else [velocity(student)], abs=0.04)
     assert sorted(reached) == list(range(30))
+
+
+def test_a_merged_pdf_keeps_its_data_and_stays_archival(course, tmp_path):
+    folders = sorted((course / "results/reports/Moodle").glob("*_700[78]_*"))
+    (tmp_path / "both.pdf").write_bytes(lab_pdf({folder.name: folder / "report.pdf" for folder in folders}))
+    pdf = PdfReader(tmp_path / "both.pdf")
+    assert dict(pdf.attachments) == {f"{f.name}.data.csv": [(f / "data.csv").read_bytes()] for f in folders}
+    assert len(pdf.root_object["/AF"]) == 2 and "/OutputIntents" in pdf.root_object and "/ID" in pdf.trailer
+    assert b"pdfaid:part" in pdf.root_object["/Metadata"].get_data()
+    if shutil.which("verapdf"):
+        said = subprocess.check_output(["verapdf", "--format", "text", tmp_path / "both.pdf"], text=True)
+        assert said.startswith("PASS") and "3b" in said
 
 
 def test_who_gets_nothing_is_said(course, tmp_path):

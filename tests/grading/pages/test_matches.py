@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from classroom import STATIONS, analysis, dataset, timings
+from courses import THOROUGH, write
 from labreport import interpret
+from labreport.grading.pages.index import index_html
 from labreport.grading.pages.matches import same_numbers, sample
 from labreport.settings import Settings
 
@@ -56,6 +58,40 @@ def test_coarse_clocks_agree_by_chance_and_are_not_flagged(step, scatter):
     times = (np.round(exact / step) * step).round(3)
     assert ((times[:, None] == times).sum(axis=2) >= 8).sum() > 2 * len(times)
     assert groups({str(n): analysis(t) for n, t in enumerate(times)}) == []
+
+
+CLOCKS = {  # stations, resolution in s, and scatter in s
+    "a 1 s clock": (5, 1, 0.15),
+    "a 1 s clock at ten stations": (10, 1, 0.15),
+    "30-frame video": (5, 1 / 30, 0.005),
+    "photogates": (5, 0.01, 0.001),
+}
+
+
+@pytest.mark.parametrize("clock", CLOCKS)
+def test_at_most_one_honest_class_in_twenty_shows_a_pair(clock):
+    stations, step, scatter = CLOCKS[clock]
+    rng, classes = np.random.default_rng(5), 200 if THOROUGH else 20
+    x = STATIONS[:stations] * (1 if step == 1 else 0.2)
+
+    def student():
+        exact = x / rng.normal(0.6 if step == 1 else 1.5, 0.1) + rng.normal(0, scatter, stations)
+        return analysis((np.round(exact / step) * step).round(3), x)
+
+    # Classes are drawn from one population, as fitting takes longer than comparing.
+    everyone = [sample(str(n), student()) for n in range(2000 if THOROUGH else 120)]
+    drawn = ([everyone[n] for n in rng.choice(len(everyone), 30, replace=False)] for _ in range(classes))
+    accused = sum(bool(same_numbers(one)) for one in drawn)
+    print(f"{clock}: {accused} of {classes}")
+    assert accused <= classes / 20
+
+
+def test_a_student_and_her_partners_are_not_paired(tmp_path):
+    same = analysis(timings(np.random.default_rng(1)))
+    write(tmp_path, {"roster.csv": "name,group\nAnn Lee,1\nBen Ash,1\nCy Elm,2\n"})
+    for other, paired in (("ann_lee_again", False), ("ben_ash", False), ("cy_elm", True)):
+        page = index_html([("ball/ann_lee.csv", same), (f"ball/{other}.csv", same)], tmp_path, "", None)
+        assert (b"Same numbers (1)" in page) == paired
 
 
 def test_a_file_that_many_share_is_one_set():

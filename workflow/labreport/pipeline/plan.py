@@ -39,6 +39,7 @@ class CoursePlan(CourseKeys):
         if not os.path.exists(self.records):
             Path(self.records).touch()
         self._repeats = {path.name: path.read_text() for path in REPEATS.iterdir()}
+        self.archiving = False
         self._asked: set[str] = set()
         self.stale: dict[str, str | None] = {}  # for each report that the run looks at, its first stale step
 
@@ -92,7 +93,8 @@ class CoursePlan(CourseKeys):
     def archive_fingerprint(self) -> str:
         from labreport.archive.software import environment
 
-        return digest(of_files(Path(), inputs(Path())), environment())
+        self.archiving = True
+        return digest(of_files(Path(), inputs(Path())), environment(), self.wanted_page("summary"))
 
     def _parameter(self, key: str, job: str, stale: bool) -> str:
         """The job's key, and when it was last found stale: then it runs, whatever Snakemake has on record."""

@@ -95,7 +95,7 @@ class Runner:
             self.held.enter_context(locked(STATE / "lock", busy))
             remember(self.plan.overrides)
             stale = [Path(REPORTS, folder) for folder, step in self.plan.stale.items() if step]
-            pages = [*map(Path, (*PAGES, ARCHIVE)), *Path(LABS).glob("*.pdf")]
+            pages = [*map(Path, [*PAGES] + [ARCHIVE] * self.plan.archiving), *Path(LABS).glob("*.pdf")]
             for path in pages + [folder / name for folder in stale for name in NAMES]:
                 keep_if_edited(path)
             prune(self.plan.datasets)

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from labreport.analysis import Analysis
-from labreport.course import display_name
+from labreport.course import DATA, display_name
 from labreport.errors import UserError
 from labreport.grading.pages.entry import STATUSES, IndexRow, natural, report_path, verdict
 from labreport.grading.pages.matches import same_numbers, sample
@@ -14,7 +14,7 @@ from labreport.grading.pages.overview import overview
 from labreport.grading.people.answers import match_answers
 from labreport.grading.people.matching import take_attendance
 from labreport.grading.people.parties import Party, parties
-from labreport.grading.people.record import lab_of, section_of, submissions_of
+from labreport.grading.people.record import RECORD, lab_of, section_of, submissions_of
 from labreport.grading.people.roster import read_roster, section_key
 from labreport.templating import fill, font_faces
 
@@ -83,7 +83,9 @@ def _with_students(
     notes = []
     roster, submissions = [], {}
     try:
-        submissions = submissions_of(course, map(lab_of, entries))
+        submissions = submissions_of(
+            course, (path.parent.name for path in (course / DATA).glob(f"*/{RECORD}"))
+        )
         roster = read_roster(course)
         notes += match_answers(course, list(entries))[1]
     except UserError as error:  # the results still stand, so the page is made, and says so

@@ -38,6 +38,7 @@ class Senders:
         self.rows, self.directory = rows, Directory(rows)
         self.senders = {sender.owner: sender for sender in submissions.values()}
         self.sections = {sender.owner: section_of(path) for path, sender in submissions.items()}
+        self.names = Counter(squashed(sender.student) for sender in self.senders.values())
         self.by_number = defaultdict(list)
         columns = defaultdict(set)
         for row in rows:
@@ -121,8 +122,7 @@ class Senders:
     def _several_called(self, name: str) -> bool:
         rows = self.directory.index.get(("group", name), [])
         sizes = Counter(section_key(row.section) for row in rows)
-        senders = sum(squashed(sender.student) == name for sender in self.senders.values())
-        return senders > 1 or sum(size > 1 for size in sizes.values()) > 1
+        return self.names[name] > 1 or sum(size > 1 for size in sizes.values()) > 1
 
 
 def _is_called(name: str, group: str) -> bool:
@@ -239,7 +239,7 @@ def _on_roster(rows: Sequence[Student], roster: Sequence[Student]) -> dict[Stude
         claims[tuple(found)].append(who)
     for who, found in by_name.items():
         same_columns = [(column, column) for column in who.columns]
-        if any(_conflict(who, other, same_columns) for other in claims[tuple(found)]) and who.is_named:
+        if found and who.is_named and any(_conflict(who, one, same_columns) for one in claims[tuple(found)]):
             by_name[who] = []
     return by_id | by_name
 

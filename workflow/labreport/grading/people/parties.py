@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
 from labreport.course import DATA, find_datasets
 from labreport.grading.people.matching import Attendance, take_attendance
 from labreport.grading.people.record import Submission, lab_of, section_of, submissions_of
-from labreport.grading.people.roster import Student, read_roster
+from labreport.grading.people.roster import ATTEMPT, Student, read_roster
 
 
 class Party(Struct, frozen=True, kw_only=True):
@@ -98,8 +98,14 @@ def _party(
         datasets=tuple(path for path in paths if path in present),
         submissions=sent,
         late=any(one.late for one in sent),
-        attempt=max((one.attempt for one in sent), default=1),
+        attempt=max([one.attempt for one in sent] or [_attempt_in(path) for path in paths]),
     )
+
+
+def _attempt_in(path: str) -> int:
+    """A plain zip's later attempts are numbered in their names."""
+    number = ATTEMPT.search(PurePosixPath(path).stem)
+    return int(number[1]) if number else 1
 
 
 def _missing(lab: str, student: Student) -> Party:

@@ -24,6 +24,7 @@ PERSON = {
 }
 ROLES = {heading: role for role, headings in PERSON.items() for heading in headings.split()}
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}
+ATTEMPT = re.compile(r"_attempt([1-9]\d{0,3})$")
 LONGEST_NAME = 6  # in words
 
 
@@ -139,7 +140,7 @@ class Directory:
         """Whoever the file's name, or else a folder's name, spells out. Partners may both be in it."""
         section = section_of(dataset)
         path = PurePosixPath(dataset)
-        stem = re.sub(r"_attempt\d+$", "", path.stem)
+        stem = ATTEMPT.sub("", path.stem)
         for part in (stem, *reversed(path.parts[1:-1])):
             names = words(part)
             if found := self.find("".join(names), ["name", "id", "short", "group"], section):
