@@ -8,9 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 # The long forms of the fault tests, for a release: LABREPORT_THOROUGH=1 make test
 THOROUGH = bool(os.environ.get("LABREPORT_THOROUGH"))
+thorough = pytest.mark.skipif(not THOROUGH, reason="set LABREPORT_THOROUGH=1")
 
 
 def roll(seed, velocity=1.5):

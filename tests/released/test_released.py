@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import openpyxl
 import pytest
-from courses import checksums, labreport, run, summary
+from courses import checksums, labreport, run, summary, thorough
 from downloads import canvas_reads, make_zip
 from labreport.archive.bag import TOP, Bag, write_bag
 from labreport.archive.verifying import verify_archive
@@ -90,6 +90,7 @@ def test_the_archive_is_whole_and_no_more_is_claimed():
     )
 
 
+@thorough
 def test_a_changed_result_is_listed_and_a_swapped_report_is_not_passed(tmp_path):
     bag = Bag(zipfile.ZipFile(ARCHIVE))
     files = {name: bag.read(name) for name in bag.checksums}

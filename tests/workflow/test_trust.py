@@ -7,7 +7,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from courses import THOROUGH, checksums, labreport, meddling, roll, rolls, run, summary, write
+from courses import THOROUGH, checksums, labreport, meddling, roll, rolls, run, summary, thorough, write
 from labreport import launch
 from labreport.archive.packing import pack
 from labreport.archive.verifying import verify_archive
@@ -60,6 +60,7 @@ def test_what_is_not_current_is_not_archived(course, change):
         pack(course, course / "a.zip")
 
 
+@thorough
 def test_data_that_were_away_for_a_moment(course, tmp_path):
     lab, away = str(course / "data/ball"), str(tmp_path / "away")
     os.utime(course / "data" / DATASET, (4e9, 4e9))  # so that Snakemake does not wait for it to return
@@ -97,6 +98,14 @@ def test_marks_are_kept_and_a_failed_template_is_not_ok(course):
     write(course, {"parts/note.html": "Mended"})
     run(course)
     assert summary(course)[DATASET]["status"] == "ok"
+
+
+@thorough
+def test_a_failure_in_the_lab_costs_only_its_owners_feedback(course):
+    fails = "{{ result.nothing if 'late' in result.dataset }}"
+    run(write(course, {"data/ball/late.csv": roll(3), "parts/note.html": fails}), status=1)
+    assert "gets nothing yet): ball/late.csv" in write_feedback("ball", course.parent / "up.zip", course)
+    assert zipfile.ZipFile(course.parent / "up.zip").namelist() == ["group0.csv.pdf"]
 
 
 def test_a_report_that_no_page_knows_of_goes_with_its_file(course):

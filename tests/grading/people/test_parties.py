@@ -84,6 +84,11 @@ def test_a_canvas_group_is_one_row_with_all_its_members(tmp_path, groups):
     assert match_answers(tmp_path, party.datasets)[0] == {"ball/table_1_7001_data.csv": "9"}
 
 
+def test_partners_whom_nothing_names_are_explained(tmp_path):
+    imported(tmp_path, ["table_1_7001_88211_data.csv"], roster="name,id\nAnn Lee,7001\nBen Ash,7002\n")
+    assert "until roster.csv has a group column" in index_html([], tmp_path, "", None).decode()
+
+
 def test_a_canvas_group_that_is_graded_individually_is_one_row(tmp_path):
     imported(tmp_path, ["leeann_7001_88211_data.csv", "ashben_7002_88211_data.csv"])
     assert rows(tmp_path) == {"ashben; leeann": 2}

@@ -9,7 +9,9 @@ import msgspec
 
 from labreport.course import FILES, LABS, NAMES, REPORTS, report_folder
 from labreport.files import partial
-from labreport.pipeline.stamps import STAMPS, keep_if_edited
+from labreport.pipeline.stamps import keep_if_edited, stamp_name
+
+STAMPS = [stamp_name(step) for step in FILES]
 
 
 class _Owner(msgspec.Struct):
@@ -27,7 +29,7 @@ def orphans(folders: Collection[str]) -> Iterator[Path]:
 def prune(folders: Collection[str]) -> None:
     labs = {folder.partition("/")[0] for folder in folders}
     for here in orphans(folders):
-        for name in (*NAMES, STAMPS):
+        for name in (*NAMES, *STAMPS):
             keep_if_edited(here / name)
             for file in (here / name, partial(here / name)):
                 if file.is_file():
@@ -35,8 +37,7 @@ def prune(folders: Collection[str]) -> None:
         if (lab := here.relative_to(REPORTS).parts[0]) not in labs:
             keep_if_edited(Path(LABS, f"{lab}.pdf"))
             Path(LABS, f"{lab}.pdf").unlink(missing_ok=True)
-            if not any(Path(LABS).glob("*.pdf")):
-                Path(LABS, STAMPS).unlink(missing_ok=True)
+            Path(LABS, stamp_name(f"{lab}.pdf")).unlink(missing_ok=True)
         for emptied in (here, Path(LABS)):
             with suppress(OSError):
                 os.removedirs(emptied)
@@ -54,4 +55,4 @@ def _is_ours(here: Path, folder: str) -> bool:
             owner = codec.decode((here / name).read_bytes(), type=_Owner)
             return report_folder(owner.name or owner.dataset) == folder
     names = set(os.listdir(here))
-    return names == {STAMPS} or any(partial(here / name).name in names for name in (*NAMES, STAMPS))
+    return names <= set(STAMPS) or any(partial(here / name).name in names for name in (*NAMES, *STAMPS))

@@ -6,8 +6,8 @@ run, and after `--touch` no job ran at all.
 
 import filecmp
 import hashlib
+import os
 import shutil
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
@@ -20,8 +20,7 @@ from labreport.course import ARCHIVE, is_archive
 from labreport.errors import warn
 from labreport.files import holds, replacing, write_whole
 
-STAMPS = ".made.json"
-_writing = threading.Lock()  # the class pages share a folder
+ENDING = ".made"
 
 
 class Stamp(msgspec.Struct, frozen=True):
@@ -30,21 +29,25 @@ class Stamp(msgspec.Struct, frozen=True):
     failure: str = ""  # why the step failed; for a class page, a digest of the failures that it shows
 
 
+def stamp_name(step: str) -> str:
+    """`step` is a report's step, or the name of a class page."""
+    return f".{step}{ENDING}"
+
+
 def read_stamps(folder: Path) -> dict[str, Stamp]:
-    """By step in a report's folder, and by file for the class pages."""
-    try:
-        return msgspec.json.decode((folder / STAMPS).read_bytes(), type=dict[str, Stamp])
-    except (OSError, msgspec.DecodeError):
-        return {}
+    stamps = {}
+    for name in os.listdir(folder) if folder.is_dir() else ():
+        if name.startswith(".") and name.endswith(ENDING):
+            with suppress(OSError, msgspec.DecodeError):
+                stamps[name[1 : -len(ENDING)]] = msgspec.json.decode((folder / name).read_bytes(), type=Stamp)
+    return stamps
 
 
 def write_stamped(step: str, key: str, outputs: Mapping[Path, bytes], failure: str = "") -> None:
     """The stamp goes first, so that a run killed in between leaves a file missing, and none unexplained."""
     folder = next(iter(outputs)).parent
     files = {path.name: hashlib.sha256(content).hexdigest() for path, content in outputs.items()}
-    with _writing:
-        stamps = read_stamps(folder) | {step: Stamp(key, files, failure)}
-        write_whole(folder / STAMPS, msgspec.json.encode(stamps, order="sorted"))
+    write_whole(folder / stamp_name(step), msgspec.json.encode(Stamp(key, files, failure)))
     for path, content in outputs.items():
         write_whole(path, content)
 

@@ -40,7 +40,8 @@ def lab_pdf(reports: Mapping[str, Path]) -> bytes:
             writer.add_outline_item(title=name, page_number=0)
         else:
             writer.append(reader, outline_item=name, import_outline=False)
-        for reference in cast(ArrayObject, reader.root_object.get("/AF", ArrayObject()).get_object()):
+        # A report has one attachment, which WeasyPrint lists twice.
+        for reference in cast(ArrayObject, reader.root_object.get("/AF", ArrayObject()).get_object())[:1]:
             file = reference.get_object().clone(writer)
             label = TextStringObject(f"{name.replace('/', '_')}.data.csv")
             file.update({NameObject("/F"): label, NameObject("/UF"): label})

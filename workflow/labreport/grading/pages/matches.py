@@ -22,7 +22,10 @@ FEWEST = 4
 DIGITS = 6  # a spreadsheet may have changed the later ones
 # The number of false pairs to expect in a course in which every dataset only just met the test.
 CHANCE = 0.05
-EXACT_POINTS, EXACT_STEPS = 10, 5  # the fewest points, and the fewest last digits between two
+FRAME_RATES = (24, 25, 29.97, 30, 50, 59.94, 60, 120, 240)
+# A frame's length in last digits, for times written with two to five decimals.
+FRAMES = np.array([10**decimals / rate for decimals in range(2, 6) for rate in FRAME_RATES])
+BY_ACCIDENT = 0.003  # the most chance that times which are not of frames fall on them
 MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], dtype=np.uint64)  # of SplitMix64
 
 
@@ -84,13 +87,13 @@ def same_numbers(samples: Sequence[Sample], ties: Mapping[str, set[object]] = {}
     steps = _steps(points)
     scatter = _steadied_scatter(samples)
     links: dict[tuple[int, int], int] = {}
-    for place, (members, native, step) in enumerate(_grids(samples, steps)):
+    for members, native, step in _grids(samples, steps):
         chosen = [samples[member] for member in members]
         counts = np.rint(points[members] / step[:, None, :])
         noisy = np.array([one.noisy for one in chosen])
         view = _View(counts, noisy, scatter[members] / step[np.arange(len(members)), noisy])
         for hub, others in view.candidates(native).items():
-            for other, differing in view.beyond_chance(hub, others, native & bool(place)):
+            for other, differing in view.beyond_chance(hub, others):
                 pair = int(min(members[hub], members[other])), int(max(members[hub], members[other]))
                 links[pair] = min(differing, links.get(pair, differing))
     groups = _groups(samples, links)
@@ -183,7 +186,7 @@ class _View:
         shared &= native[:, None] | (_within(np.sort(self.hashes[native], axis=None), self.hashes) > 0)
         return (self.present & ~shared).sum(axis=1) <= 2
 
-    def beyond_chance(self, hub: int, others: list[int], as_written: np.ndarray) -> Iterator[tuple[int, int]]:
+    def beyond_chance(self, hub: int, others: list[int]) -> Iterator[tuple[int, int]]:
         """The others that chance would hardly match so well, and in how many points they differ."""
         cluster = [hub, *others]
         hashes, values = self.hashes[hub][self.present[hub]], self.values[hub][self.present[hub]]
@@ -192,9 +195,6 @@ class _View:
         rivals = _within(self.all_hashes, hashes) - _within(np.sort(self.hashes[cluster][inside]), hashes)
         agree = self._agreement(values, cluster)
         own = Counter(hashes.tolist())
-        # A long exact line has no scatter to judge by, but only a coarse clock could have measured it.
-        steps = np.diff(np.sort(values))
-        made_up = len(values) >= EXACT_POINTS and np.ptp(steps) == 0 and steps[0] >= EXACT_STEPS
         for other in others:
             theirs = Counter(self.hashes[other][self.present[other]].tolist())
             common = own & theirs
@@ -207,7 +207,7 @@ class _View:
             )
             pairs = len(self.hashes) * (rarest + 1) / 2
             expected = pairs * math.comb(size, differing) * agree ** (len(common) - 1)
-            if expected < CHANCE or (made_up and as_written[other] and not differing and not rarest):
+            if expected < CHANCE:
                 yield other, differing
 
     def _agreement(self, values: np.ndarray, cluster: list[int]) -> float:
@@ -221,7 +221,15 @@ class _View:
             int((_within(self.all_values, values, w) - _within(own, values, w)).sum()) for w in (0, width)
         )
         step = same / ((near + 10) / (2 * width + 1))
-        return min(1, (step if step > 1.6 and same > 3 else 1) / (2 * reach)) if reach > 0 else 1
+        step = max(step if step > 1.6 and same > 3 else 1, _frame_length(values))
+        return min(1, step / (2 * reach)) if reach > 0 else 1
+
+
+def _frame_length(values: np.ndarray) -> float:
+    """In last digits, if every value is the time of a video's frame. A small class cannot show that."""
+    frames = FRAMES[BY_ACCIDENT ** (-1 / len(values)) < FRAMES]
+    off = np.abs(values[:, None] - np.rint(values[:, None] / frames) * frames)
+    return float(frames[(off <= 0.501).all(axis=0)].max(initial=1))
 
 
 def _within(ordered: np.ndarray, values: np.ndarray, width: float = 0) -> np.ndarray:
