@@ -24,5 +24,7 @@ class Trace(Struct, frozen=True, kw_only=True, eq=False):
 
 
 class Analysis(Result, frozen=True, kw_only=True, eq=False):
+    expression: str = ""  # the model as it is computed, in x and the parameters' names
+    origin: float = 0.0  # from which that x is measured
     data: Dataset
     traces: tuple[Trace, ...] = ()  # in step with `data.series` and `series`

@@ -74,6 +74,7 @@ class Dataset(Struct, frozen=True, kw_only=True, eq=False):
     left_out: tuple[LeftOut, ...] = ()
     findings: tuple[Finding, ...] = ()
     answer: str | None = None  # from a line such as "velocity = 1.52 ± 0.03 m/s": the text after "="
+    answer_label: str = ""  # and that before it
 
     @property
     def experiment(self) -> str:

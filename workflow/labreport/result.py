@@ -127,8 +127,11 @@ class Claim(Struct, frozen=True, kw_only=True):
     """The student's own answer, and whether it follows from their data."""
 
     text: str
-    follows: bool
-    checked: bool = True  # false if it is no number, or the data gave no result
+    follows: bool  # a sound method gives the value, or it agrees with the result
+    checked: bool = True  # false if it is no number, or the data gave no such result
+    has_unit: bool = False  # one that fits the quantity, or the quantity needs none
+    fair_uncertainty: bool = False  # it has a ±, of about the right size
+    quantity: str = ""  # what it was judged as
     slip: str = ""  # the code of the slip that reproduces it
     message: str
 

@@ -30,6 +30,8 @@ def declare(name: str, keys: Mapping[str, Any], known: Mapping[str, Experiment])
         if not isinstance(parent, str) or parent not in known:
             raise UserError(f"`extends` must be one of {', '.join(known)}, not {parent!r}")
         base = msgspec.to_builtins(known[parent])
+        if "result" in keys:  # the parent's other ways lead to the parent's result
+            base["also"] = ()
     given = {key: value for key, value in keys.items() if key in own}
     given["defaults"] = {key: value for key, value in keys.items() if key not in own}
     return converted(_merged(base, given) | {"name": name}, Experiment)

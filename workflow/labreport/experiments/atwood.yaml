@@ -19,6 +19,8 @@ columns:
 x: abs(m1 - m2)/(m1 + m2)
 y: a
 result: g = abs(slope)
+also:
+  - {result: a*(m1 + m2)/abs(m1 - m2)}
 quantity: acceleration of gravity
 unit: m/s^2
 plausible:

@@ -27,6 +27,7 @@ def check(experiment: Experiment, known: Mapping[str, Experiment]) -> None:
         _check_formula(key, getattr(experiment, key), names, experiment.columns)
     _check_ways(experiment)
     _check_result(experiment)
+    _check_alternatives(experiment, names)
     if isinstance(experiment.tracked, str) and experiment.tracked not in ("", *known):
         raise UserError(f"`tracked` must be one of {', '.join(known)}, not {experiment.tracked!r}")
     if isinstance(experiment.tracked, dict):
@@ -67,6 +68,18 @@ def _check_ways(experiment: Experiment) -> None:
         if len(set(experiment.sources(way))) < 2:
             raise UserError("`x` and `y` must use two columns or more between them")
         axis_calculations(experiment, way, constants_of(experiment.constants), {})
+
+
+def _check_alternatives(experiment: Experiment, names: list[str]) -> None:
+    if experiment.also and not experiment.result:
+        raise UserError("`also` needs a `result`, to which it gives other ways")
+    for other in experiment.also:
+        if other.x or other.y:
+            _check_formula("also.x", other.x, names, experiment.columns)
+            _check_formula("also.y", other.y, names, experiment.columns)
+            _check_formula("also.result", other.result, ["slope", *experiment.constants], {"slope": None})
+        else:
+            _check_formula("also.result", other.result, names, experiment.columns)
 
 
 def _check_result(experiment: Experiment) -> None:

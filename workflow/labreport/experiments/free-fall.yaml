@@ -11,8 +11,18 @@ columns:
 x: sqrt(h)
 y: t
 result: g = 2/slope^2
+also:
+  - {x: t^2, y: h, result: 2*slope}
+  - {result: 2*h/t^2}
 quantity: acceleration of gravity
 unit: m/s^2
-tracked: {x: t, y: h, model: quadratic, result: g = 2*abs(c2), timed: clock, series: run}
+tracked:
+  x: t
+  y: h
+  model: quadratic
+  result: g = 2*abs(c2)
+  also: [{x: t^2, y: h, result: 2*abs(slope)}]
+  timed: clock
+  series: run
 plausible:
   - {low: 3, high: 30, unit: m/s^2, too_low: the times are in ms, too_high: the heights are in cm}

@@ -10,8 +10,18 @@ columns:
 x: sqrt(s)
 y: t
 result: a = 2/slope^2
+also:
+  - {x: t^2, y: s, result: 2*slope}
+  - {result: 2*s/t^2}
 quantity: acceleration
 unit: m/s^2
-tracked: {x: t, y: s, model: quadratic, result: a = 2*abs(c2), timed: clock, series: run}
+tracked:
+  x: t
+  y: s
+  model: quadratic
+  result: a = 2*abs(c2)
+  also: [{x: t^2, y: s, result: 2*abs(slope)}]
+  timed: clock
+  series: run
 plausible:
   - {low: 0.002, high: 9.8, unit: m/s^2, too_low: the times are in ms, too_high: the distances are in cm}

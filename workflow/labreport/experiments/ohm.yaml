@@ -7,5 +7,7 @@ columns:
 x: I
 y: V
 result: R = abs(slope)
+also:
+  - {result: abs(V/I)}
 quantity: resistance
 unit: Ω

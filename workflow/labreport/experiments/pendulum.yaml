@@ -17,6 +17,9 @@ columns:
 x: L
 y: T^2
 result: g = 4*pi^2/slope
+also:
+  - {x: sqrt(L), y: T, result: 4*pi^2/slope^2}
+  - {result: 4*pi^2*L/T^2}
 quantity: acceleration of gravity
 unit: m/s^2
 plausible:

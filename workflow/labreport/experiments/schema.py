@@ -39,6 +39,14 @@ class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     too_high: str = ""
 
 
+class Alternative(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Another usual way to the result, which a student's answer may have taken."""
+
+    x: str = ""
+    y: str = ""
+    result: str  # a formula of that line's `slope` or, with no line, of the columns: the mean over the rows
+
+
 class Way(NamedTuple):
     """One set of columns from which x and y can be had."""
 
@@ -59,6 +67,7 @@ class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     x: str
     y: str
     result: str = ""  # "g = 4*pi^2/slope". Without one, the model's own parameter is the result
+    also: tuple[Alternative, ...] = ()
     quantity: str = ""  # the result in words or, without `result`, the slope of a straight line
     symbol: str = ""  # of that slope, or of the result as it is printed
     point: str = "point"

@@ -16,6 +16,9 @@ x: x
 y: F
 noisy: x
 result: k = abs(slope)
+also:
+  - {x: m, y: x, result: g/abs(slope)}
+  - {result: abs(F/x)}
 quantity: spring constant
 unit: N/m
 plausible:

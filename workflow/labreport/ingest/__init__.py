@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from labreport.course import MAX_FILE_BYTES
 from labreport.dataset import Dataset
 from labreport.experiments import GENERIC
-from labreport.ingest.cells.answer import take_answer
+from labreport.ingest.cells.answer import Stated, own_answer, take_answers
 from labreport.ingest.cells.grid import as_cells, make_grid, no_numbers
 from labreport.ingest.columns.choosing import choose_tables
 from labreport.ingest.formats.sources import Source, open_bytes
@@ -54,29 +54,29 @@ def _read(content: bytes | DataFrame, settings: ReadSettings, name: str) -> Data
     lexicon = lexicon_of([known[settings.experiment]] if settings.experiment else known.values())
     if isinstance(content, bytes):
         source = open_bytes(content, tuple(names_in(settings.sheet)))
-        tables, answer = _tables(source, lexicon, settings)
+        tables, stated = _tables(source, lexicon, settings)
     else:
-        source, tables, answer = Source(), frame_tables(content, lexicon, settings), None
+        source, tables, stated = Source(), frame_tables(content, lexicon, settings), []
     matches, left_out = choose_tables(tables, settings, name)
     dataset = assemble(
         matches, [*source.left_out, *left_out], source.remarks, settings.under(matches[0].experiment)
     )
-    return replace(dataset, name=name, answer=answer)
+    return own_answer(stated, replace(dataset, name=name), settings)
 
 
-def _tables(source: Source, lexicon: Lexicon, settings: ReadSettings) -> tuple[list[Table], str | None]:
-    """And the student's own answer, if the file has one."""
+def _tables(source: Source, lexicon: Lexicon, settings: ReadSettings) -> tuple[list[Table], list[Stated]]:
+    """And the lines that may be the student's own answer."""
     if source.arrays:
-        return array_tables(source.arrays, lexicon, settings), None
-    answer, grids = None, []
+        return array_tables(source.arrays, lexicon, settings), []
+    stated, grids = [], []
     for sheet, rows in source.sheets.items():
         grid = make_grid(as_cells(rows), lexicon, settings.decimal, sheet=sheet, semicolons=source.semicolons)
-        own, grid = take_answer(grid)
-        answer = own or answer
+        own, grid = take_answers(grid, settings)
+        stated += own
         grids.append(grid)
     if not (tables := [table for grid in grids for table in find_tables(grid, settings)]):
         raise no_numbers(grids)
-    return tables, answer
+    return tables, stated
 
 
 def _bytes_of(path: Path) -> bytes:

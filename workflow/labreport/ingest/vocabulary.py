@@ -139,11 +139,28 @@ MISSING = re.compile(
     r"|perdido|falta|manque|manquant|fehlt|k\.?a\.?|mancante|#[a-z/¡¿]+[0-9]?[!?]?|err:\d+|[-–—?.*/_:]+"
 )
 UNDETECTED = re.compile(r"[<>≤≥]=?\s*[\d.,].*|<\s*[a-z]+|n\.?d\.?|bdl|blq|bloq|lod|not detected|below .*")
-ANSWER = re.compile(
-    r"(?:(?:my|our|the|final|average|avg|mean|measured|calculated|experimental"
-    r"|ball|ball's|[a-z]+(?= rate))\W+)*"
-    r"(?:v|velocity|speed|slope|gradient|rate|result|answer|velocidad|velocidade|rapidez|vitesse|pendiente"
-    r"|pente|geschwindigkeit|steigung|ergebnis|velocita|pendenza|resultado|resultat|risultato|tasa|taxa)"
-    r"(?:[ _]?(?:avg|average|mean|media|moyenne|exp|v|of rise|of increase|of (?:the )?ball|is|was))*"
+# What a student may call their result. Each pattern is of a label in lower case and without accents.
+RESULTS = {
+    "result": "result|answer|ergebnis|resultado|resultat|risultato",
+    "slope": "slope|gradient|pendiente|pente|steigung|pendenza",
+    "velocity": "v|velocity|velocidad|velocidade|vitesse|geschwindigkeit|velocita",
+    "speed": "speed|rapidez",
+    "rate": "(?:[a-z]+ )?rate|tasa|taxa",
+    "acceleration": QUANTITIES["acceleration"][1].replace(" ", "|"),
+    "period": QUANTITIES["period"][1].replace(" ", "|"),
+    "g": "(?:acceleration (?:of|due to) )?gravity|gravitational acceleration|gravedad|gravidade|pesanteur"
+    "|(?:erd|fall)beschleunigung|gravita",
+    "tau": "τ|tau|time constant|constante de (?:tiempo|tempo|temps)|zeitkonstante|costante di tempo",
+    "half-life": "half.?life|t_?1[/⁄]2|t.?half|semivida|meia.vida|demi.vie|halbwertszeit|emivita",
+    "area under the curve": "auc.*|area under (?:the )?curve.*",
+    "peak": "peak|pico|pic|picco",
+    "increase": "increase|aumento|augmentation|anstieg",
+}
+BEFORE_RESULT = r"(?:(?:my|our|the|final|average|avg|mean|measured|calculated|experimental|ball|ball's)\W+)*"
+AFTER_RESULT = (
+    r"(?:[ _]?(?:avg|average|mean|media|moyenne|exp|of rise|of increase|of (?:the )?ball)| (?:v|is|was))*"
 )
+# These are an answer in any file. The others may be a condition of the experiment, as g is for a spring.
+ALWAYS_ANSWERS = ("result", "slope", "velocity", "speed", "rate")
+ANSWER = re.compile(f"{BEFORE_RESULT}(?:{'|'.join(RESULTS[key] for key in ALWAYS_ANSWERS)}){AFTER_RESULT}")
 SPACING = re.compile(r"spacing|spaced|apart|every|separa|espac|cada|tous les|abstand|alle |ogni|between")

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from labreport.analysis import Analysis
+from labreport.answers.claim import check_claim
 from labreport.checks import run_checks
 from labreport.checks.case import Case
 from labreport.checks.plausibility import expected_of
@@ -16,7 +17,6 @@ from labreport.fit.plan import plan_for
 from labreport.fit.rivals import rivals
 from labreport.fit.series import fit_and_screen, r_squared, series_result
 from labreport.fit.trace import trace
-from labreport.interpret.claim import check_claim
 from labreport.interpret.method import formula, method, textbook_note, working
 from labreport.interpret.verdicts import on_conditions, on_rivals
 from labreport.models.choice import UnitMismatch
@@ -92,6 +92,8 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         predictions=predictions,
         comparisons=combined.compared.rows,
         comparison_note=on_conditions(combined.compared),
+        expression=plan.model.formula,
+        origin=plan.model.origin,
         data=dataset,
         traces=tuple(trace(plan, one, reach) for one in fitted),
     )

@@ -17,7 +17,7 @@ PRINTING = ("weasyprint", "pydyf", "tinycss2", "tinyhtml5", "cssselect2", "fontt
 # What an earlier step needs is covered by that step's fingerprint.
 NEEDS = {
     "ingest": (("ingest", "experiments", "models"), READING),
-    "fit": (("fit", "checks", "interpret"), ("scipy",)),
+    "fit": (("fit", "checks", "interpret", "answers"), ("scipy",)),
     "figures": (("figures",), ("matplotlib", "fonttools", "pillow")),
     "report": (("report",), ("labreport", "jinja2", "markupsafe", *PRINTING)),
     "summary": (("grading/pages",), ("pandas",)),

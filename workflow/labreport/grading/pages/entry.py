@@ -3,23 +3,12 @@
 import re
 from typing import NamedTuple
 
+from labreport.answers.slips import SLIPS
 from labreport.course import report_folder
 from labreport.result import Claim, Finding, Headline
 
 # Worst first.
 STATUSES = {"unreadable": "Unreadable", "check": "To check", "missing": "Missing", "ok": "Fine"}
-SLIPS = {
-    "axes-swapped": "axes swapped",
-    "through-origin": "line forced through the origin",
-    "end-points": "first and last points only",
-    "mean-ratio": "mean of the ratios",
-    "sums-without-n": "sums without N",
-    "mean-of-steps": "mean of the steps",
-    "intercept": "intercept for slope",
-    "sign": "wrong sign",
-    "unit": "wrong unit",
-    "rounding": "last digit off",
-}
 
 
 class IndexRow(NamedTuple):
@@ -45,7 +34,7 @@ def verdict(claim: Claim) -> str:
         return "Answer not checked"
     if claim.follows:
         return "Answer follows"
-    return f"Answer: {SLIPS[claim.slip]}" if claim.slip else "Answer does not follow"
+    return f"Answer: {SLIPS[claim.slip].label}" if claim.slip else "Answer does not follow"
 
 
 def report_path(dataset: str) -> str:
