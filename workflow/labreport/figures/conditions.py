@@ -29,7 +29,7 @@ def draw_conditions(sheet: Sheet, analysis: Analysis, groups: list[SeriesGroup])
     x = Scale(-0.6, len(conditions) - 0.4, list(range(len(conditions))), conditions, "")
     # The golden ratio spreads the points sideways evenly, and the same way each time.
     spread = ((np.arange(len(position)) * 0.618 + 0.5) % 1 - 0.5) * 0.36 * (len(position) > len(conditions))
-    fitted = [{p.name: p.value for p in (*series.derived, *series.parameters)} for series in analysis.series]
+    fitted = [{p.name: p.value for p in (*s.derived, *s.parameters, *s.measures)} for s in analysis.series]
     for i, (name, unit) in enumerate(parameters.items()):
         values = np.array([by_name.get(name) for by_name in fitted], float)
         left, top = i % 2 * (WIDTH / 2 + 4), conditions_height(len(parameters)) - i // 2 * ROW_HEIGHT - 4

@@ -102,11 +102,8 @@ def _draw_means(panel: Panel, analysis: Analysis, points: MarkedPoints) -> None:
         x, mean, square = (mean_by_x(places, values)[1] for values in (x, y, y**2))
         error = np.sqrt(np.maximum(square - mean**2, 0) / (np.unique(places, return_counts=True)[1] - 1))
         panel.line(x, mean, colour, 1.1)
-        panel.line(
-            *joined([[(at, m - e), (at, m + e)] for at, m, e in zip(x, mean, error, strict=True)]).T,
-            colour,
-            0.9,
-        )
+        bars = joined([[(at, m - e), (at, m + e)] for at, m, e in zip(x, mean, error, strict=True)])
+        panel.line(bars[:, 0], bars[:, 1], colour, 0.9)
         panel.sheet.markers(panel.place(x, mean), colour, 4.6, shape)
 
 

@@ -166,7 +166,8 @@ def measures(analysis: Analysis) -> Table:
         *(sentence(every[0].measures[at].name) for at in known),
     ]
     rows = [[one.name, *(shown(one.measures[at]) for at in known)] for one in every[:MOST_SERIES_ROWS]]
-    note = f"In {analysis.data.y.unit} and {analysis.data.x.unit}. Every {analysis.data.declaration.series} is in series.csv."
+    data = analysis.data
+    note = f"In {data.y.unit} and {data.x.unit}. Every {data.declaration.series} is in series.csv."
     return Table(header, "l" + "r" * len(known), rows, note)
 
 
