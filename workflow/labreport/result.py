@@ -148,6 +148,15 @@ class Claim(Struct, frozen=True, kw_only=True):
     message: str
 
 
+class Credit(Struct, frozen=True, kw_only=True):
+    """What one criterion of the rubric gave."""
+
+    criterion: str
+    points: float
+    out_of: float
+    reason: str
+
+
 class Result(Struct, frozen=True, kw_only=True):
     format: int = 1
     dataset: str
@@ -179,6 +188,14 @@ class Result(Struct, frozen=True, kw_only=True):
     comparison_note: str = ""
     claim: Claim | None = None
     comment: str = ""  # the grader's
+    reviewed: bool = False  # the grader has accepted the result, or given a mark
+    credits: tuple[Credit, ...] = ()
+    mark: float | None = None  # None while the file waits for review
+    overruled: bool = False  # the mark is the grader's own, not the sum of the credits
+
+    @property
+    def needs_review(self) -> bool:
+        return self.status in ("check", "unreadable") and not self.reviewed
 
     def to_json(self) -> str:
         """The text of result.json."""

@@ -16,6 +16,7 @@ from labreport.validation import converted, unknown_key
 OF_THE_MODEL = ("degree", "period", "start", "bounds", "fixed")
 USUAL_CONFIDENCE = 0.95
 Value = float | str  # a number, or one with a unit
+Points = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,6 +26,16 @@ class Exclusion(Struct, frozen=True, forbid_unknown_fields=True):
     cell: str | None = None  # as "B7", where a row holds several points
     series: str | int | None = None
     reason: str = ""
+
+
+class Rubric(Struct, frozen=True, forbid_unknown_fields=True):
+    """What each criterion is worth."""
+
+    readable: Points = 0
+    units: Points = 0
+    answer: Points = 0
+    uncertainty: Points = 0
+    expected: Points = 0
 
 
 class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -90,6 +101,9 @@ class Settings(ReadSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     predict: dict[Literal["x", "y"], float | tuple[float, ...]] | tuple[float, ...] | float = ()
     answer: str | None = None  # what the student claims, as "1.52 ± 0.03 m/s"
     comment: str | int | float = ""  # from the grader to the student
+    rubric: Rubric | None = None
+    mark: Points | None = None  # the grader's own, which overrules the rubric
+    reviewed: bool = False  # the grader has looked, and accepts the result
 
     @property
     def confidence(self) -> float:

@@ -27,6 +27,7 @@ FORMS = {
     "range": "[0, 2.5]",
     "predict": "{x: [1, 2], y: [5]}",
     "bounds": "{K: [0, null]}",
+    "rubric": "{readable: 2, units: 1, answer: 3, uncertainty: 1, expected: 3}",
 }
 
 
