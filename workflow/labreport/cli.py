@@ -54,6 +54,13 @@ def feedback(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def marks(arguments: argparse.Namespace) -> int:
+    from labreport.grading.marks.filling import write_marks
+
+    print(write_marks(arguments.lab, arguments.sheet, arguments.out, arguments.course, arguments.column))
+    return 0
+
+
 def archive(arguments: argparse.Namespace) -> int:
     from labreport.archive.packing import check_out, pack
     from labreport.launch import build
@@ -123,6 +130,15 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command(feedback, "feedback", "zip a lab's reports for upload to the LMS")
     sub.add_argument("lab", metavar="LAB")
     sub.add_argument("--out", type=Path, required=True, metavar="ZIP")
+    sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
+
+    sub = command(marks, "marks", "fill a lab's marks into the LMS's own export")
+    sub.add_argument("lab", metavar="LAB")
+    sub.add_argument(
+        "--sheet", type=Path, required=True, metavar="EXPORT", help="a gradebook export or grading worksheet"
+    )
+    sub.add_argument("--out", type=Path, required=True, metavar="FILE")
+    sub.add_argument("--column", metavar="NAME", help="the assignment, if it is not named like the lab")
     sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
 
     sub = command(archive, "archive", "pack a course so that it can be rebuilt")

@@ -16,6 +16,7 @@ from labreport.fit.rivals import rivals
 from labreport.fit.series import r_squared, series_result
 from labreport.fit.shared import with_shared_errors
 from labreport.fit.trace import trace
+from labreport.grading.marks.rubric import marked
 from labreport.interpret.method import formula, method, textbook_note, working
 from labreport.interpret.verdicts import on_conditions, on_rivals
 from labreport.models.choice import UnitMismatch
@@ -30,9 +31,13 @@ OUT_OF_RANGE = Finding(
 )
 
 
-@np.errstate(all="ignore")  # what cannot be computed is NaN here, and None in the result
 def analyze(dataset: Dataset, settings: Settings) -> Analysis:
     """Bad data give findings. Only a bad model setting raises, with UserError."""
+    return marked(_unmarked(dataset, settings), settings.under(dataset.declaration))
+
+
+@np.errstate(all="ignore")  # what cannot be computed is NaN here, and None in the result
+def _unmarked(dataset: Dataset, settings: Settings) -> Analysis:
     if not all(map(computable, dataset.series)):
         dataset = replace(dataset, series=(), findings=(OUT_OF_RANGE, *dataset.findings))
     settings, plan = settings.under(dataset.declaration), None

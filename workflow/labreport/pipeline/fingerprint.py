@@ -58,5 +58,5 @@ def of_code(step: str) -> str:
     if step == "ingest":
         sources += [*PACKAGE.glob("*.py"), PACKAGE / "pipeline" / "steps.py"]
     if step == "fit":
-        sources.append(PACKAGE / "grading" / "people" / "attachments.py")
+        sources += [PACKAGE / "grading" / name for name in ("people/attachments.py", "marks/rubric.py")]
     return digest(of_files(PACKAGE, sources), sys.version_info[:3], [*map(library_version, libraries)])

@@ -40,7 +40,8 @@ def as_attachment(result: AnyResult) -> AnyResult:
     no_table = is_write_up(result.dataset) or any(finding.code in NO_TABLE for finding in result.findings)
     failed = any(finding.code == "failed" for finding in result.findings)
     if result.status == "unreadable" and no_table and not failed:
-        return replace(result, status="attachment", findings=(ATTACHED,))
+        mark = result.mark if result.overruled else None
+        return replace(result, status="attachment", findings=(ATTACHED,), credits=(), mark=mark)
     return result
 
 

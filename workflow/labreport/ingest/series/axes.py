@@ -36,6 +36,7 @@ def column_axis(name: str, runs: list[Run], matches: list[Match], settings: Read
         symbol=experiment.shown(name),
         unit=unit or declared,
         assumed=bool(declared and not unit),
+        numbered=bool(found and found.numbered),
     )
 
 
