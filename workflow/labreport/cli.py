@@ -26,6 +26,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def desk(arguments: argparse.Namespace) -> int:
+    from labreport.desk.server import serve
+
+    serve(arguments.folder, arguments.port, open_browser=not arguments.no_browser)
+    return 0
+
+
 def fit(arguments: argparse.Namespace) -> int:
     from labreport.single import fit_file
 
@@ -99,6 +106,11 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "rest", nargs=argparse.REMAINDER, help="--cores N (default: all), targets, Snakemake flags"
     )
+
+    sub = command(desk, "desk", "grade in the browser, on this computer")
+    sub.add_argument("folder", type=Path, metavar="DIR")
+    sub.add_argument("--port", type=int, default=0, metavar="N", help="default: any that is free")
+    sub.add_argument("--no-browser", action="store_true", help="only print the address")
 
     sub = command(fit, "fit", "fit one file, without a course")
     sub.add_argument("file", type=Path, metavar="FILE")

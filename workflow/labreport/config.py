@@ -44,16 +44,14 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
             or (pattern not in exact and _glob(pattern)(dataset))
         )
 
-    def settings(self, patterns: tuple[str, ...], whole: bool = True) -> Settings:
-        """The settings under these patterns. Later ones override earlier ones, key by key.
+    def under(self, patterns: tuple[str, ...]) -> dict[str, Any]:
+        """The keys under these patterns. Later ones override earlier ones, key by key."""
+        return {k: v for pattern in patterns for k, v in ((self.datasets or {})[pattern] or {}).items()}
 
-        Unless they are the `whole` of a dataset's, a model may still lack keys that other patterns give.
-        """
-        keys: dict[str, Any] = {}
-        for pattern in patterns:
-            keys |= (self.datasets or {})[pattern] or {}
+    def settings(self, patterns: tuple[str, ...], whole: bool = True) -> Settings:
+        """Unless they are the `whole` of a dataset's, a model may still lack keys that others give."""
         try:
-            settings = parse_settings(keys, self.declared)
+            settings = parse_settings(self.under(patterns), self.declared)
             if whole:
                 validate(settings)
         except UserError as error:
@@ -98,20 +96,25 @@ def load_config(course: Path, overrides: Mapping[str, object] | None = None) -> 
     path = course / CONFIG
     if not path.exists() and path.with_suffix(".yml").exists():
         raise UserError(f"rename config.yml to {CONFIG}, or its settings will not apply")
+    keys = read_yaml(path, CONFIG, "course: PHY 161L") if path.exists() else {}
     try:
-        keys = yaml.load(path.read_bytes(), _Loader) if path.exists() else None
-        if not isinstance(keys, dict | None):
-            raise UserError("it must hold keys and values, such as `course: PHY 161L`")
-        config = _checked({**(keys or {}), **(overrides or {})})
+        return _checked({**keys, **(overrides or {})})
+    except UserError as error:
+        raise UserError(f"{CONFIG}: {error}") from None
+
+
+def read_yaml(path: Path, name: str, example: str) -> dict[str, Any]:
+    try:
+        keys = yaml.load(path.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         advice = "" if "twice" in str(error.problem) else ". Put text that holds : # or * in quotes"
-        raise UserError(f"{CONFIG}{line}: {error.problem}{advice}") from None
+        raise UserError(f"{name}{line}: {error.problem}{advice}") from None
     except yaml.YAMLError:
-        raise UserError(f"{CONFIG} is not UTF-8 text: save it again with that encoding") from None
-    except UserError as error:
-        raise UserError(f"{CONFIG}: {error}") from None
-    return config
+        raise UserError(f"{name} is not UTF-8 text: save it again with that encoding") from None
+    if not isinstance(keys, dict | None):
+        raise UserError(f"{name}: it must hold keys and values, such as `{example}`")
+    return keys or {}
 
 
 def _checked(keys: dict[str, Any]) -> Config:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
 DATA = "data"
+DECISIONS = "decisions"
 EARLIER = ".earlier"  # in a lab's folder: the attempts that no longer count
 STATE = Path(".snakemake", "labreport")
 ARCHIVE = "archive.zip"
@@ -85,6 +86,8 @@ def inputs(course: Path) -> list[Path]:
         folders[:] = [name for name in folders if name != ".git"]
         data += [Path(folder, name) for name in files]
         data += [Path(folder, name) for name in folders if Path(folder, name).is_symlink()]
+    decisions = [Path(top, name) for top, _, files in os.walk(course / DECISIONS) for name in files]
+    lists += sorted(path for path in decisions if not is_litter(path.name))
     return [*filter(Path.is_file, lists), *override_files(course), *sorted(data)]
 
 

@@ -33,10 +33,15 @@ def _find_a_home() -> None:
         os.environ["HOME"] = str(home)
 
 
-def build(course: Path, targets: Sequence[str] = (), quietly: bool = False) -> bool:
-    """Bring a course up to date in a process of its own, with the last run's flags. Says if that worked."""
+def run_command(course: Path, targets: Sequence[str] = ()) -> list[str]:
+    """The command that runs a course with the last run's flags."""
     command = [sys.executable, "-P", "-m", "labreport", "run", str(course.absolute()), *targets]
-    command += last_overrides(course).flags()
+    return command + last_overrides(course).flags()
+
+
+def build(course: Path, targets: Sequence[str] = (), quietly: bool = False) -> bool:
+    """Bring a course up to date in a process of its own. Says if that worked."""
+    command = run_command(course, targets)
     finished = subprocess.run(command, capture_output=quietly, stdin=subprocess.DEVNULL, check=False)
     if quietly:
         lines = finished.stderr.decode(errors="replace").splitlines(keepends=True)

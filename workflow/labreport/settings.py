@@ -65,7 +65,7 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     @classmethod
     def names(cls) -> list[str]:
-        return [key for key in cls.__struct_encode_fields__ if key != "experiments"]
+        return [key for key in cls.__struct_encode_fields__ if key not in ("experiments", "lapsed")]
 
     @property
     def known(self) -> dict[str, Experiment]:
@@ -104,6 +104,7 @@ class Settings(ReadSettings, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     rubric: Rubric | None = None
     mark: Points | None = None  # the grader's own, which overrules the rubric
     reviewed: bool = False  # the grader has looked, and accepts the result
+    lapsed: bool = False  # the file has a decision that cannot be used; not a key of a dataset
 
     @property
     def confidence(self) -> float:

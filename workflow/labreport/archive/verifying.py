@@ -12,7 +12,7 @@ from labreport.archive import software
 from labreport.archive.bag import DAMAGE, Bag
 from labreport.archive.comparing import is_about_the_same_file, is_same_result, says_the_same
 from labreport.archive.packing import COURSE, OVERRIDES, RECORD, ArchiveRecord, result_files
-from labreport.course import BAG, DATA, LABS, LISTS, RESULTS
+from labreport.course import BAG, DATA, DECISIONS, LABS, LISTS, RESULTS
 from labreport.errors import UserError
 from labreport.files import open_zip
 from labreport.launch import build
@@ -127,7 +127,7 @@ def _unpack_inputs(bag: Bag, record: ArchiveRecord, course: Path) -> None:
 
     (course / DATA).mkdir()
     for name in (name.removeprefix(COURSE) for name in bag.checksums if name.startswith(COURSE)):
-        if name in (*LISTS, OVERRIDES) or name.startswith((f"{DATA}/", "templates/")):
+        if name in (*LISTS, OVERRIDES) or name.startswith((f"{DATA}/", f"{DECISIONS}/", "templates/")):
             with bag.open(COURSE + name) as source, prepared(name).open("wb") as target:
                 shutil.copyfileobj(source, target)
         elif name.startswith(f"{LABS}/"):

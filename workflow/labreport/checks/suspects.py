@@ -2,8 +2,7 @@
 
 import json
 import math
-from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,14 +11,12 @@ from labreport import rounding
 from labreport.checks.case import Case, Outcomes, check, row, smallest
 from labreport.checks.causes import SLIPS, cause_of, expected_at
 from labreport.checks.phrases import place, reading, typed
-from labreport.dataset import cell_name
 from labreport.fit.combine import combine
-from labreport.fit.exclusions import matches
+from labreport.fit.exclusions import only
 from labreport.fit.fitted import errors_at
 from labreport.fit.screen import STRAY
 from labreport.fit.series import FittedSeries
 from labreport.result import Finding
-from labreport.settings import Exclusion
 from labreport.wording import listed, sentence
 
 NEGLIGIBLE = 0.01  # of the result
@@ -62,19 +59,9 @@ def _suspects(case: Case) -> list[Suspect]:
 
 
 def entry(case: Case, s: int, i: int, reason: str) -> str:
-    """The simplest `exclude` entry that matches this point and no other."""
-    every, series = case.plan.dataset.series, case.fitted[s].series
-    cells = [series.x_cells[i], series.y_cells[i]][:: 1 if case.plan.noisy == "x" else -1]
-    keys: list[dict[str, Any]] = [{"row": int(cells[0][0])}]
-    keys += [{"cell": cell_name(*cell)} for cell in cells if cell[1]]
-    keys += [each | {"series": series.name} for each in keys]
-
-    def is_unique(each: dict[str, Any]) -> bool:
-        exclusion = Exclusion(**each)
-        counts = accumulate(int(matches(exclusion, other).sum()) for other in every)
-        return all(count <= 1 for count in counts)
-
-    chosen = next(filter(is_unique, keys), keys[-1])
+    """The `exclude` entry for a point, as it is typed."""
+    series = case.fitted[s].series
+    chosen = only(series, i, case.plan.dataset.series, case.plan.noisy)
     if "series" in chosen:
         chosen["series"] = json.dumps(series.name, ensure_ascii=False)
     return "{" + "".join(f"{key}: {value}, " for key, value in chosen.items()) + f"reason: {reason}}}"

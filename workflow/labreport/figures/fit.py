@@ -33,7 +33,7 @@ def draw_fit(analysis: Analysis, points: MarkedPoints) -> Sheet:
     bars = _error_bars(analysis) if len(points.x) <= MOST_ERROR_BARS else np.empty((0, 2))
     predicted = _predicted(analysis)
     x, y = _scales(analysis, np.vstack([np.column_stack([points.x, points.y]), bars, predicted]))
-    panel = Panel(sheet, 0, below, WIDTH, below + HEIGHT, x, y, small=False)
+    panel = sheet.plot = Panel(sheet, 0, below, WIDTH, below + HEIGHT, x, y, small=False)
     _draw_bands(panel, analysis, points.x[points.used])
     (_draw_means if analysis.shows_means else _draw_curves)(panel, analysis, points)
     panel.line(bars[:, 0], bars[:, 1], GREY, 0.6)

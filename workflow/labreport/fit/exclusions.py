@@ -1,5 +1,9 @@
 """Which points of a series enter the fit: the `exclude` and `range` settings."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
 import numpy as np
 
 from labreport import rounding
@@ -37,6 +41,21 @@ def matches(exclusion: Exclusion, series: Series) -> np.ndarray:
                 in_cell[i] |= cell_name(*cells[i]) == wanted
         hit &= in_cell
     return hit
+
+
+def only(series: Series, i: int, every: Sequence[Series], noisy: str) -> dict[str, Any]:
+    """The keys of the simplest entry that matches this point and no other."""
+    cells = [series.x_cells[i], series.y_cells[i]][:: 1 if noisy == "x" else -1]
+    keys: list[dict[str, Any]] = [{"row": int(cells[0][0])}]
+    keys += [{"cell": cell_name(*cell)} for cell in cells if cell[1]]
+    keys += [each | {"series": series.name} for each in keys]
+
+    def is_unique(each: dict[str, Any]) -> bool:
+        exclusion = Exclusion(**each)
+        counts = accumulate(int(matches(exclusion, other).sum()) for other in every)
+        return all(count <= 1 for count in counts)
+
+    return next(filter(is_unique, keys), keys[-1])
 
 
 def kept(series: Series, settings: Settings) -> set[int]:

@@ -4,20 +4,32 @@ import os
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
 from labreport.config import exact_paths, load_config
-from labreport.course import DATA, FILES, REPORTS, find_datasets, is_followed, override_files, report_folder
+from labreport.course import (
+    DATA,
+    FILES,
+    REPORTS,
+    display_name,
+    find_datasets,
+    is_followed,
+    override_files,
+    report_folder,
+)
+from labreport.decisions import Decision, decided, decision_name, read_decision
 from labreport.errors import UserError
 from labreport.grading.people.answers import match_answers
 from labreport.grading.people.attachments import beside_data
 from labreport.look import Look
+from labreport.models.choice import validate
 from labreport.pipeline.fingerprint import digest, of_code, of_file, of_files
 from labreport.pipeline.overrides import last_overrides
 from labreport.pipeline.stamps import Stamp, is_whole, read_stamps
 from labreport.resources import FONTS, TEMPLATES
-from labreport.settings import ReadSettings, Settings
+from labreport.settings import ReadSettings, Settings, parse_settings
 
 STEPS = list(FILES)
 DISTURBED = "made while its sources were changing"
@@ -40,19 +52,59 @@ class CourseKeys:
         self.look = Look(str(self.config.course or ""), self.config.paper.lower(), templates)
 
         exact = exact_paths(self.config, course / DATA)
-        patterns = {folder: self.config.patterns(dataset, exact) for folder, dataset in self.datasets.items()}
-        used = {pattern for matching in patterns.values() for pattern in matching}
+        self._patterns = {folder: self.config.patterns(name, exact) for folder, name in self.datasets.items()}
+        used = {pattern for matching in self._patterns.values() for pattern in matching}
         self.unused_patterns = [pattern for pattern in self.config.datasets or {} if pattern not in used]
         for pattern in self.unused_patterns:
             self.config.settings((pattern,), whole=False)
-        settings = cache(self.config.settings)
-        self.settings = {folder: settings(matching) for folder, matching in patterns.items()}
-        answers, self.unused_answers = match_answers(course, names)
-        for dataset, answer in answers.items():
-            folder = report_folder(dataset)
-            self.settings[folder] = msgspec.structs.replace(self.settings[folder], answer=answer)
+        self._configured = cache(self.config.settings)
+        self._answers, self.unused_answers = match_answers(course, names)
         self.beside_data = beside_data(course, names)
         self._chains: dict[str, dict[str, str]] = {}
+        self.settings = {folder: self._undecided(folder) for folder in self.datasets}
+        self.lapsed: dict[str, str] = {}  # why a folder's decision is not used
+        self.unused_decisions = []
+        for dataset in decided(course):
+            if (folder := report_folder(dataset)) in self.datasets:
+                self.apply_decision(folder)
+            else:
+                self.unused_decisions.append(decision_name(dataset))
+
+    def apply_decision(self, folder: str) -> None:
+        """Reads it afresh. One that cannot be used stops nothing, and sends its file back to the grader."""
+        dataset = self.datasets[folder]
+        self._chains.pop(folder, None)
+        self.lapsed.pop(folder, None)
+        try:
+            self.settings[folder] = self._decided(folder, read_decision(self.course, dataset))
+        except UserError as error:
+            self.lapsed[folder] = str(error)
+            self.settings[folder] = replace(self._undecided(folder), lapsed=True)
+
+    def undecided_keys(self, folder: str) -> dict[str, Any]:
+        answer = self._answers.get(self.datasets[folder])
+        return self.config.under(self._patterns[folder]) | ({"answer": answer} if answer else {})
+
+    def settings_with(self, folder: str, keys: Mapping[str, Any]) -> Settings:
+        """A decision's keys override config.yaml and answers.csv."""
+        settings = parse_settings({**self.undecided_keys(folder), **keys}, self.config.declared)
+        validate(settings)
+        return settings
+
+    def _undecided(self, folder: str) -> Settings:
+        settings, answer = self._configured(self._patterns[folder]), self._answers.get(self.datasets[folder])
+        return replace(settings, answer=answer) if answer else settings
+
+    def _decided(self, folder: str, decision: Decision | None) -> Settings:
+        if decision is None:
+            return self._undecided(folder)
+        name = display_name(decision_name(self.datasets[folder]))
+        if decision.sha256 != self.content(folder):
+            raise UserError(f"{name}: the file has changed since this was decided")
+        try:
+            return self.settings_with(folder, decision.keys)
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from None
 
     def folders(self, lab: str | None = None) -> list[str]:
         folders = [folder for folder in self.datasets if lab is None or folder.startswith(f"{lab}/")]

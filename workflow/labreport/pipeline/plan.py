@@ -9,7 +9,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from labreport.config import CONFIG
-from labreport.course import DATA, FILES, NAMES, REPORTS, STATE, inputs, output_files, page_path
+from labreport.course import DATA, FILES, NAMES, REPORTS, STATE, display_name, inputs, output_files, page_path
 from labreport.errors import UserError, one_line_errors, warn
 from labreport.pipeline.fingerprint import digest, of_files
 from labreport.pipeline.keys import CourseKeys
@@ -116,4 +116,8 @@ def load_plan(config: Mapping[str, object], overrides: Overrides, main_process: 
         warn(problem)
     for pattern in plan.unused_patterns if main_process else ():
         warn(f"{CONFIG}: {pattern!r} matches no file under {DATA}/, so its settings do nothing")
+    for problem in plan.lapsed.values() if main_process else ():
+        warn(f"{problem}. So the decision has lapsed, and the file is to check")
+    for name in plan.unused_decisions if main_process else ():
+        warn(f"{display_name(name)} matches no file under {DATA}/, so its settings do nothing")
     return plan

@@ -28,6 +28,9 @@ class Stamp(msgspec.Struct, frozen=True):
     files: dict[str, str] = {}  # the SHA-256 of each output, by name
     failure: str = ""  # why the step failed; for a class page, a digest of the failures that it shows
 
+    def vouches_for(self, name: str, content: bytes) -> bool:
+        return self.files.get(name) == hashlib.sha256(content).hexdigest()
+
 
 def stamp_name(step: str) -> str:
     """`step` is a report's step, or the name of a class page."""

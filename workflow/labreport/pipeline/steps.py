@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from labreport.analysis import Analysis
 from labreport.course import DATA, display_name, is_followed
 from labreport.dataset import Dataset
+from labreport.decisions import LAPSED
 from labreport.look import Look
 from labreport.result import Finding, Result
 from labreport.settings import Settings
@@ -25,14 +26,18 @@ AnyResult = TypeVar("AnyResult", bound=Result)
 
 
 def ingest(dataset: str, settings: Settings) -> Outputs:
+    return _ingested(read_dataset(Path(DATA), dataset, settings))
+
+
+def read_dataset(data: Path, dataset: str, settings: Settings) -> Dataset:
     from labreport.ingest import read
 
-    path = Path(DATA, dataset)
-    if not is_followed(Path(DATA), path):
+    path = data / dataset
+    if not is_followed(data, path):
         message = "This is a link that leads elsewhere, a special file or a locked folder. Put a copy here."
         finding = Finding(code="link", title="Not opened", message=message)
-        return _ingested(Dataset(name=display_name(dataset), findings=(finding,)))
-    return _ingested(read(path, settings, display_name(dataset)))
+        return Dataset(name=display_name(dataset), findings=(finding,))
+    return read(path, settings, display_name(dataset))
 
 
 def fit(inputs: Paths, settings: Settings, beside_data: bool) -> Outputs:
@@ -92,14 +97,22 @@ def _ingested(dataset: Dataset) -> Outputs:
     return {"dataset": encode(dataset), "table": tidy_csv(dataset), "sha256": dataset.sha256.encode()}
 
 
-def _fitted(dataset: Dataset, settings: Settings, beside_data: bool = False) -> Outputs:
+def analysed(dataset: Dataset, settings: Settings, beside_data: bool = False) -> Analysis:
     from labreport.grading.people.attachments import as_attachment
     from labreport.interpret import analyze
-    from labreport.tidy import series_csv
 
+    if settings.lapsed:
+        dataset = replace(dataset, findings=(*dataset.findings, LAPSED))
     analysis = analyze(dataset, settings)
     if beside_data:
         analysis = as_attachment(analysis)
+    return analysis
+
+
+def _fitted(dataset: Dataset, settings: Settings, beside_data: bool = False) -> Outputs:
+    from labreport.tidy import series_csv
+
+    analysis = analysed(dataset, settings, beside_data)
     return {
         "analysis": encode(analysis),
         "result": analysis.to_json().encode(),

@@ -39,12 +39,16 @@ def render(analysis: Analysis, images: Mapping[str, bytes], table: bytes, look: 
     return {"pdf": pdf, "html": _on_screen(context, figures, look).encode()}
 
 
-def notebook_html(analysis: Analysis) -> str:
-    """The report in a frame, which keeps its styles and the notebook's apart."""
+def screen_html(analysis: Analysis, look: Look) -> str:
     from labreport.figures import draw
 
     figures = {name: image.decode() for name, image in draw(analysis).items()}
-    page = _on_screen(_context(analysis, Look()), figures, Look())
+    return _on_screen(_context(analysis, look), figures, look)
+
+
+def notebook_html(analysis: Analysis) -> str:
+    """The report in a frame, which keeps its styles and the notebook's apart."""
+    page = screen_html(analysis, Look())
     style = "width: 100%; height: 46em; border: 0; background: white"
     return f'<iframe title="Lab report" sandbox style="{style}" srcdoc="{escape(page)}"></iframe>'
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from labreport import rounding
 from labreport.course import DATA, EARLIER, STATE
+from labreport.decisions import move_decision
 from labreport.errors import UserError
 from labreport.files import holds, locked, replacing, write_whole
 from labreport.grading.lms.attempts import Change, Incoming, Owner, changes_for, recognised
@@ -121,6 +122,7 @@ def _moved(old: Submission, root: Path, wanted: str, taken: set[str]) -> Submiss
     path = _claim(root, wanted, old.sha256, taken)
     if (root / old.path).is_file():  # an import that was cut short may have moved it
         (root / old.path).replace(root / path)
+    move_decision(root.parents[1], f"{root.name}/{old.path}", f"{root.name}/{path}")
     taken.discard(old.path)
     return replace(old, path=path)
 
