@@ -42,7 +42,7 @@ def tidy_columns(dataset: Dataset) -> list[tuple[str, list[Any]]]:
 
 
 def series_columns(analysis: Analysis) -> list[tuple[str, list[Any]]]:
-    """The labels, each series' own result, its parameters with their uncertainties, and a response's measures."""
+    """The labels, each series' own result, its parameters and uncertainties, and a response's measures."""
     rows: list[dict[str, Any]] = []
     for one, series in zip(analysis.series, analysis.data.series, strict=True):
         row = {"series": one.name, "subject": series.subject, "condition": one.condition, "n": one.n}

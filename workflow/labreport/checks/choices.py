@@ -45,14 +45,15 @@ def slipped_decimals(case: Case) -> Outcomes:
     ]
     meant, one = listed(text for _, (_, text) in slips[:MOST_NAMED]), len(slips) == 1
     more = f", with {len(slips) - MOST_NAMED} more," * (len(slips) > MOST_NAMED)
-    it = "it" if one else "them"
+    verb, it, cell = ("is", "it", "cell") if one else ("are", "them", "cells")
+    entries = [entry(case, s, i, "slipped decimal point") for (s, i), _ in slips[:MOST_NAMED]]
     yield Finding(
         code="suspect-point",
         title=f"Check {listed(cells) if len(slips) < 3 else f'{len(slips)} points'}",
-        message=f"{listed(seen)}{more} {'is' if one else 'are'} far from the other points. A slipped decimal point "
-        f"({meant}) would explain it, so the result leaves {it} out; with {it}, {_with(plan, SLIP)}. Correct the "
-        f"{'cell' if one else 'cells'} and hand the file in again.",
-        config=f"exclude: [{', '.join(entry(case, s, i, 'slipped decimal point') for (s, i), _ in slips[:MOST_NAMED])}]",
+        message=f"{listed(seen)}{more} {verb} far from the other points. A slipped decimal point ({meant}) "
+        f"would explain it, so the result leaves {it} out; with {it}, {_with(plan, SLIP)}. Correct the "
+        f"{cell} and hand the file in again.",
+        config=f"exclude: [{', '.join(entries)}]",
         points=tuple(plan.choice.slips),
     )
 
@@ -61,8 +62,8 @@ def slipped_decimals(case: Case) -> Outcomes:
 def typed_origin(case: Case) -> Outcomes:
     if any(ORIGIN in own.values() for own in case.plan.choice.out.values()):
         message = (
-            "The point (0, 0) marks the start and was not timed, so it lacks the delay that every timed reading "
-            f"has. The fit leaves it out; with it, {_with(case.plan, ORIGIN)}."
+            "The point (0, 0) marks the start and was not timed, so it lacks the delay that every timed "
+            f"reading has. The fit leaves it out; with it, {_with(case.plan, ORIGIN)}."
         )
         yield Finding(code="typed-origin", title="The start is left out", message=message, matters=False)
 
@@ -71,7 +72,7 @@ def typed_origin(case: Case) -> Outcomes:
 def track(case: Case) -> Outcomes:
     plan, choice = case.plan, case.plan.choice
     counts = Counter(why for own in choice.out.values() for why in own.values() if why not in (SLIP, ORIGIN))
-    if (not counts and choice.model is None) or choice.shapes:
+    if not (counts or choice.model or choice.doubted) or choice.shapes:
         return
     title, verb = SHOWS.get(choice.track, ("Part of the track is fitted", "moves"))
     times, when = case.fitted[0].points.u, "in the stretch that is fitted in each run"
@@ -88,8 +89,9 @@ def track(case: Case) -> Outcomes:
         yield Finding(
             code="no-single-answer",
             title="This track has no single answer",
-            message=f"The object moves in more than one way{plan.within(list(choice.doubted))}, so the {plan.name} "
-            "given is that of one stretch only. Say which stretch the lab is about, or record just that part.",
+            message=f"The object moves in more than one way{plan.within(list(choice.doubted))}, so the "
+            f"{plan.name} given is that of one stretch only. Say which stretch the lab is about, or record "
+            "just that part.",
             config=f"range: [{times[0]:.6g}, {times[-1]:.6g}]" if len(times) else "",
         )
 
@@ -123,7 +125,8 @@ def changing_speed(case: Case) -> Outcomes:
         if plan.choice.speed == "from rest"
         else f"The ball {'sped up' if ahead > 0 else 'slowed'}"
     )
-    message = f"{title}, with an acceleration of {amount}. So the result is its {plan.name} from the first station to the last."
+    message = f"{title}, with an acceleration of {amount}. "
+    message += f"So the result is its {plan.name} from the first station to the last."
     others = [each.name for each in plan.settings.known.values() if each.result and each.tracked]
     if plan.choice.speed == "from rest" and others:
         message += (
@@ -136,10 +139,10 @@ def changing_speed(case: Case) -> Outcomes:
 def response(case: Case) -> Outcomes:
     if case.plan.choice.shapes:
         label, (time, unit) = case.plan.dataset.y.label, _mean(case, "time to peak")
+        when = rounding.with_unit(rounding.number(time.value, 2), unit)
         message = (
-            f"{label} rose to a peak about {rounding.with_unit(rounding.number(time.value, 2), unit)} after the first "
-            "sample, and fell again. So the result is its mean rate of rise to the peak. The interval allows for a "
-            "peak between two samples."
+            f"{label} rose to a peak about {when} after the first sample, and fell again. So the result is "
+            "its mean rate of rise to the peak. The interval allows for a peak between two samples."
         )
         yield Finding(
             code="response", title=f"{sentence(label)} rose and fell", message=message, matters=False
@@ -151,16 +154,17 @@ def one_of_each(case: Case) -> Outcomes:
     plan, rows = case.plan, case.combined.compared.rows
     named = [one.series.condition for one in case.fitted]
     if rows and len(set(named)) == len(named):
-        noun, p = (
-            plan.experiment.series,
-            min((row.p_value or 1.0 for row in rows if row.parameter == plan.quantity.name), default=1.0),
+        noun, nouns = plan.experiment.series, rounding.count(2, plan.experiment.series).removeprefix("2 ")
+        p = min(
+            (row.p_value for row in rows if row.parameter == plan.quantity.name and row.p_value is not None),
+            default=1.0,
         )
-        these = f"These {'two' if len(named) == 2 else len(named)} {rounding.count(2, noun)[2:]}"
+        these = f"These {'two' if len(named) == 2 else len(named)} {nouns}"
         verdict = "differ" if p < 1 - plan.settings.confidence else "do not clearly differ"
         yield Finding(
             code="one-of-each",
             title=f"{these} {verdict}",
-            message=f"{these} {verdict}, but one {noun} each cannot show whether {listed(named, 4)} do: repeats of "
-            f"the same thing differ too. That takes several {rounding.count(2, noun)[2:]} of each.",
+            message=f"{these} {verdict}, but one {noun} each cannot show whether {listed(named, 4)} do: "
+            f"repeats of the same thing differ too. That takes several {nouns} of each.",
             matters=False,
         )

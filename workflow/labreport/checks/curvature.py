@@ -34,7 +34,7 @@ def _shared_bend(solved: list[Solved]) -> float:
 
 
 def bend_probability(plan: Plan, solved: list[Solved]) -> float:
-    """Of a bend in any one series or, for lines, in all together. Repeats count for no more than their means."""
+    """Of a bend in any one series or, for lines, in all together. Repeats count only as their means."""
     tested = [one for one in solved if not math.isnan(one.bend.p)]
     p = smallest(one.bend.p for one in tested)
     if len(tested) > 1 and plan.straight and plan.shape == "line":

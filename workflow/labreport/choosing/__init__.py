@@ -1,4 +1,4 @@
-"""What to fit, where the settings leave that to the data. `checks/choices.py` says on page one what was chosen."""
+"""What to fit, where the settings leave that to the data. `checks/choices.py` says what was chosen."""
 
 from msgspec.structs import replace
 

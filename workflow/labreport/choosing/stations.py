@@ -17,8 +17,8 @@ from labreport.fit.screen import BEND
 from labreport.fit.series import FittedSeries
 
 FEWEST_LEFT = 2  # points beside the origin
-# A start from rest is taken if a line explains no more than chance would, at this p-value, and if the times are
-# close enough to it to tell: it may leave this share of their variance.
+# A start from rest is taken if a line explains no more than chance would, at this p-value, and if the times
+# are close enough to it to tell: it may leave this share of their variance.
 AS_GOOD, CLOSE = 0.03, 0.1
 LIKELIER = 4  # times the squares that the line leaves
 
@@ -54,7 +54,7 @@ def choose(plan: Plan, fitted: list[FittedSeries]) -> Choice | None:
 
 
 def _starts_from_rest(fits: list[Fit], bends: bool) -> bool:
-    """Whether t in proportion to √x does as well as the line, which has one more parameter, or as any bend."""
+    """Whether t in proportion to √x does as well as the line, with its further parameter, or as any bend."""
     squares, spare, dof, whole = np.zeros(4)
     for fit in fits:
         u, v = fit.points.u, fit.points.v / fit.sigma

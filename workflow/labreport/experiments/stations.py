@@ -24,6 +24,7 @@ FROM_REST = 0.12  # the share of the times' variance that a start from rest may 
 ROUGH_DROP, HIGHEST_DROP, GRAVITY = 0.6, 3.5, 9.81  # the same share, and in m and m/s²
 EVERYDAY_SPEED = 2.4  # m/s
 NEAR_GRAVITY = 0.25
+STEEPEST = 4.0  # m/s², of a ball on a ramp
 MOST_DOUBTED = 8  # stations. Of more, laps start too late to pass for running times
 Verdict = Literal["running", "probably running", "either", "lap"]
 
@@ -78,7 +79,7 @@ def _trend(series: Series) -> Trend | None:
 
 
 def _misses(series: Series) -> tuple[float, float, float]:
-    """The squares that the times leave as a steady ball's, as those of a start from rest, and as slowing laps.
+    """The squares that the times leave as a steady ball's, as a start from rest, and as slowing laps.
 
     Under steady friction the speed squared, and so 1/lap², falls evenly from station to station.
     """
@@ -92,19 +93,25 @@ def _misses(series: Series) -> tuple[float, float, float]:
     return running, from_rest, as_laps
 
 
+def _from_rest(series: Series, x_unit: str, y_unit: str) -> tuple[float, float]:
+    """The distance in m, and the acceleration in m/s² that covers it from rest. NaN without such units."""
+    t, x = series.x * (units.factor(x_unit, "s") or np.nan), series.y * (units.factor(y_unit, "m") or np.nan)
+    return x.max(), 2 * x.sum() / (t @ t)
+
+
 def is_a_drop(series: Series, x_unit: str, y_unit: str) -> bool:
     """Whether the times are roughly those of a fall within a room."""
-    t, x = series.x * (units.factor(x_unit, "s") or np.nan), series.y * (units.factor(y_unit, "m") or np.nan)
-    falls = x.max() <= HIGHEST_DROP and abs(2 * x.sum() / (t @ t) / GRAVITY - 1) < NEAR_GRAVITY
-    return bool(falls and _misses(series)[1] < ROUGH_DROP * len(t) * series.x.var())
+    height, acceleration = _from_rest(series, x_unit, y_unit)
+    falls = height <= HIGHEST_DROP and abs(acceleration / GRAVITY - 1) < NEAR_GRAVITY
+    return bool(falls and _misses(series)[1] < ROUGH_DROP * len(series.x) * series.x.var())
 
 
 def _starts_from_rest(series: Series, x_unit: str, y_unit: str) -> bool:
     """Such times start late and change slowly, as laps do. But they grow as the root of the distance."""
-    _, from_rest, as_laps = _misses(series)
-    return is_a_drop(series, x_unit, y_unit) or from_rest < min(
-        as_laps, FROM_REST * len(series.x) * series.x.var()
-    )
+    running, from_rest, as_laps = _misses(series)
+    steep = _from_rest(series, x_unit, y_unit)[1] > STEEPEST  # and then the bend must be plain
+    most = min(as_laps, FROM_REST * len(series.x) * series.x.var(), running / 4 if steep else np.inf)
+    return from_rest < most or is_a_drop(series, x_unit, y_unit)
 
 
 def _like_slowing_laps(series: Series, scale: float | None) -> bool:

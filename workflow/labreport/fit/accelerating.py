@@ -1,4 +1,4 @@
-"""Times at stations of a ball whose speed changes evenly. The result is its mean velocity and acceleration."""
+"""Times at stations of a ball whose speed changes evenly. They give its mean velocity and acceleration."""
 
 import math
 
@@ -18,7 +18,7 @@ RATIOS = np.geomspace(0.05, 20, 121)  # of the last speed to the first
 def fit_accelerating(points: Points, dataset: Dataset, ratio: float | None) -> Fit | Problem:
     """u is the position and v the time. The parameters are those of the line through the curve's two ends.
 
-    The curve is linearised about a `ratio` of speeds, so that one stray point cannot twist it. None is from rest.
+    The curve is linearised about a `ratio` of speeds, so that no stray point twists it. None is from rest.
     """
     line = fit_line(points, dataset, True)
     if isinstance(line, Problem) or len(np.unique(points.u)) < 3:

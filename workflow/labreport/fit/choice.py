@@ -1,4 +1,4 @@
-"""What was decided from the data, where the settings leave it open: the points, and what they are fitted with."""
+"""What was decided from the data, where the settings leave it open: the points and their model."""
 
 from typing import Literal
 

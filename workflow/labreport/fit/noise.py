@@ -25,7 +25,9 @@ LONG = 50  # a shorter series shows less of its correlation, and its test is str
 CONTRADICTED = 0.05  # the probability of χ² below which the scatter overrules stated errors
 # The scatter at the top of the curve over that at the bottom. The first is the textbook's.
 RATIOS = np.array([1, 1 / 30, 1 / 8, 1 / 3, 1 / 1.5, 1.2, 1.5, 2, 3, 5, 10, 25, 100])
-FEWEST_SERIAL, HINT, MODERATE = 4, 0.2, 0.35  # degrees of freedom, a p-value and a correlation
+# A short series of samples can hardly show a correlation. A hint of one is allowed for, up to
+# n / (n + CAUTION), which widens clean intervals by less than 15% on average.
+SHORT, HINT, PLAIN, CAUTION = range(6, 21), 0.2, 0.001, 8
 WALK_ODDS = 8  # beforehand. A walk that is missed costs far more than one that is imagined
 BLOCKS = 50
 ENOUGH = 10_000  # points to judge the spread by
@@ -38,7 +40,7 @@ class Pattern(NamedTuple):
     spread_p: float = math.nan
     correlation: float = 0.0
     correlation_p: float = math.nan
-
+    hinted: bool = False  # the correlation is only a precaution, and costs no degrees of freedom
     bend: np.ndarray | None = None  # columns beside the basis for a shape that the model misses
     known: np.ndarray | None = None  # the spread before any test: see Points
     walks: float = 0.0  # the chance that the errors add up from point to point, as on separate watches
@@ -99,15 +101,14 @@ def _durbin_watson(basis: np.ndarray, residual: np.ndarray) -> tuple[float, floa
     return p_value, float((mean - statistic) / 2 * n / max(n - p - 3, 1))
 
 
-def correlation_of(basis: np.ndarray, residual: np.ndarray, serial: bool = False) -> tuple[float, float]:
+def correlation_of(basis: np.ndarray, residual: np.ndarray) -> tuple[float, float]:
     """The AR(1) correlation to allow for (0 if none), and its p-value."""
     n, p = basis.shape
-    if n - p < (FEWEST_SERIAL if serial else FEWEST_FOR_CORRELATION):
+    if n - p < FEWEST_FOR_CORRELATION:
         return 0.0, math.nan
     p_value, correlation = _durbin_watson(basis, residual)
-    if n - p < FEWEST_FOR_CORRELATION or not p_value < LENIENT * min(n / LONG, 1):
-        # A short series can hardly show a correlation, so a hint of one is allowed for, within reason.
-        correlation = min(correlation, MODERATE) if serial and n < LONG and p_value < HINT else 0.0
+    if not p_value < LENIENT * min(n / LONG, 1):
+        correlation = 0.0
     if n >= 4 * BLOCKS and p < BLOCKS / 4:
         # In a long track a slow drift hides under the sensor's noise. The means of blocks show it.
         size = n // BLOCKS
@@ -140,8 +141,13 @@ def pattern_of(basis: np.ndarray, residual: np.ndarray, fit: Fit) -> Pattern:
     if fit.points.summed:
         return Pattern(walks=_walks(basis, residual))
     spread, spread_p = spread_of(basis, residual, fit.level, fit.points.spread)
-    correlation = correlation_of(*evened(basis, residual, spread), fit.points.serial)
-    return Pattern(spread, spread_p, *correlation, known=fit.points.spread)
+    even, (n, p) = evened(basis, residual, spread), basis.shape
+    pattern = Pattern(spread, spread_p, *correlation_of(*even), known=fit.points.spread)
+    if fit.points.serial and n in SHORT and n - p > 3 and not pattern.correlation_p < PLAIN:
+        p_value, correlation = _durbin_watson(*even)
+        correlation = min(correlation, n / (n + CAUTION)) if p_value < HINT else 0.0
+        return pattern._replace(correlation=correlation, correlation_p=p_value, hinted=True)
+    return pattern
 
 
 def _laps(basis: np.ndarray, residual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -203,7 +209,7 @@ def widened(basis: np.ndarray, residual: np.ndarray, pattern: Pattern) -> tuple[
     rho = pattern.correlation
     variance = float(residual @ residual / (n - _correlated(own, rho).trace()))
     # There are fewer independent points. That the correlation is itself an estimate halves them again.
-    effective = max(dof * (1 - rho) / (1 + rho) / 2, min(dof, 2)) if rho else dof
+    effective = max(dof * (1 - rho) / (1 + rho) / 2, min(dof, 2)) if rho and not pattern.hinted else dof
     return variance, variance * _correlated(columns, rho), effective
 
 

@@ -27,6 +27,7 @@ class Predicted(NamedTuple):
     true: Estimate = Estimate()
     new: Estimate = Estimate()  # of one new measurement
     inside: bool = False
+    unknown: tuple[float, float] = (0, 0)  # how much further down and up a bend lets the interval reach
 
 
 Reader = Callable[[Solved, float, float], list[Predicted]]
@@ -97,11 +98,16 @@ def _pooled(answers: list[Predicted], confidence: float, subjects: list[str]) ->
     within = [answer.new.error**2 - answer.true.error**2 for answer in answers if answer.true.error > 0]
     error = math.sqrt(between + true.error**2 + max(sum(within) / max(len(within), 1), 0))
     new = symmetric(true.value, error, min(true.dof, k - 1), confidence)
-    return Predicted(true, new, 2 * sum(answer.inside for answer in answers) > k)
+    if 2 * sum(answer.inside for answer in answers) > k:
+        return Predicted(true, new, inside=True)
+    # A bend that each series allows is one that they may all share.
+    below, above = np.mean([answer.unknown for answer in answers], axis=0)
+    true, new = (each._replace(low=each.low - below, high=each.high + above) for each in (true, new))
+    return Predicted(true, new)
 
 
 def _allowing_a_bend(read: Reader, solved: Solved, at: float, confidence: float) -> list[Predicted]:
-    """Outside the data, an interval also takes in those of a curve with one more term, or else is not given."""
+    """Outside the data, an interval also takes in those of a curve with one more term, or is not given."""
     answers, fit = read(solved, at, confidence), solved.fit
     if all(answer.inside for answer in answers) or not solved.noise.scale > 0:
         return answers
@@ -122,7 +128,10 @@ def _allowing_a_bend(read: Reader, solved: Solved, at: float, confidence: float)
             low=float(np.minimum(own.low, wider.low)), high=float(np.maximum(own.high, wider.high))
         )
 
-    return [Predicted(hull(answers[0].true, other.true), hull(answers[0].new, other.new))]
+    own, true = answers[0].true, hull(answers[0].true, other.true)
+    return [
+        Predicted(true, hull(answers[0].new, other.new), False, (own.low - true.low, true.high - own.high))
+    ]
 
 
 def _of_condition(
@@ -163,7 +172,7 @@ def predictions(plan: Plan, fitted: list[FittedSeries]) -> tuple[Prediction, ...
                     pi_high=finite(new.high),
                     kind="interpolation" if inside else "extrapolation",
                 )
-                for true, new, inside in answers
+                for true, new, inside, _ in answers
             ]
     return tuple(found)
 

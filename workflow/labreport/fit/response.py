@@ -1,7 +1,8 @@
 """A level that rises to a peak and recovers, from a few samples.
 
-The peak may lie between them, and they say little of the curve's shape or their own scatter. So every shape on a
-grid is fitted, and the results are averaged by how likely each is: Bayesian model averaging, with a weak prior.
+The peak may lie between them, and they say little of the curve's shape or their own scatter. So every
+shape on a grid is fitted, and the results are averaged by how likely each is: Bayesian model averaging, with
+a weak prior.
 """
 
 import math
@@ -22,12 +23,12 @@ PEAK, RISE, FALL = (
 )
 # An assay's usual scatter as a share of the level, and how many samples that belief is worth.
 SCATTER, SCATTER_WORTH = 0.11, 2
-# As shares of the series' typical level, each with its mean and spread: the baseline, the increase to the peak,
+# Means and spreads, as shares of the series' typical level: the baseline, the increase to the peak,
 # and the level that it recovers towards, less the baseline. A line's are its start and its whole change.
 PRIOR = np.array([[1, 0.5, 0], [1, 0.6, 0.25]])
 LINE_PRIOR = np.array([[1, 0], [1, 0.8]])
 PEAK_SPREAD = 0.6  # of the log of the peak's time, about the usual one
-VAGUE = 10  # times those spreads, for estimates, which the prior's sizes must not pull
+VAGUE = 2.5  # times those spreads, for estimates, which the prior's sizes must not pull
 ONE_ERROR = [0.1587, 0.8413]  # the quantiles one standard error from the middle
 NEGLIGIBLE = 1e-3
 MOST_POINTS = 100  # more are averaged in blocks
@@ -108,7 +109,7 @@ def quantiles(values: np.ndarray, weights: np.ndarray, shares: list[float]) -> n
 def _averaged(
     values: np.ndarray, variances: np.ndarray, shapes: np.ndarray, dof: float, confidence: float
 ) -> Estimate:
-    """The median and the central interval of the mixture. A very early peak has a rate too large to average."""
+    """The mixture's median and central interval. A very early peak has a rate too large to average."""
     likely = shapes > NEGLIGIBLE * shapes.max()
     nodes = np.linspace(-5, 5, 41)
     density = (1 + nodes**2 / dof) ** (-(dof + 1) / 2)
@@ -121,7 +122,7 @@ def _averaged(
 
 
 def fit_response(points: Points, shapes: np.ndarray, dataset: Dataset) -> Fit | Problem:
-    """`shapes` holds the weights, which the series of a condition share. The curve is the likeliest shape's."""
+    """`shapes` holds the weights, which a condition's series share. The curve is the likeliest shape's."""
     if (distinct := len(np.unique(points.u))) < 3:
         return Problem("too-few-points", values=(distinct,))
     found, start, span = posterior(points, vague=VAGUE), points.u[0], float(np.ptp(points.u))
@@ -135,7 +136,7 @@ def fit_response(points: Points, shapes: np.ndarray, dataset: Dataset) -> Fit | 
             (PEAK * span, (PEAK * span / 40) ** 2),
             (rates(found, span), covariance[:, 1, 1] / (PEAK * span) ** 2),
         )
-        estimates = [_averaged(*part, shapes, found.dof, confidence) for part in parts]
+        estimates = [_averaged(values, spread, shapes, found.dof, confidence) for values, spread in parts]
         *parameters, rate = (
             as_parameter(each.name, each.unit(dataset.x.unit, dataset.y.unit), estimate)
             for each, estimate in zip(RESPONSE.quantities, estimates, strict=True)

@@ -52,8 +52,8 @@ def _fitting(plan: Plan, solved: list[Solved]) -> str:
     x, y = plan.dataset.x.symbol, plan.dataset.y.symbol
     if plan.choice.shapes:
         return (
-            "Curves that rise to a peak and recover were fitted for every time and sharpness of the peak, and "
-            "averaged by how well each fits. The scatter is taken to grow with the level."
+            "Curves that rise to a peak and recover were fitted for every time and sharpness of the peak, "
+            "and averaged by how well each fits. The scatter is taken to grow with the level."
         )
     if plan.choice.speed:
         return f"The error is in {x}, so {x} was fitted against {y}, as for a uniform acceleration."

@@ -97,7 +97,7 @@ def cut(t: np.ndarray, x: np.ndarray, noise: float, most_degree: int = 2) -> lis
 
 
 def _places(x: np.ndarray) -> np.ndarray:
-    """Half of them spread evenly over the points, and half over the path, so that a short motion has its share."""
+    """Half are spread over the points, and half over the path, so that a short motion has its share."""
     if len(x) <= MOST_CUTS:
         return np.arange(len(x) + 1)
     knots = np.linspace(0, len(x) - 1, 4 * MOST_CUTS).astype(int)

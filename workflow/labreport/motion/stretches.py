@@ -18,6 +18,7 @@ SAME_VELOCITY, SAME_ACCELERATION = 0.12, 0.3
 SLIGHT = 0.04  # of the track's: less is a nudge or the sensor's drift
 SUBSTANTIAL = 0.35  # of the longest episode's: less is someone setting up
 RIVAL, MOSTLY_STEADY, MOSTLY_UNIFORM = 0.18, 0.45, 0.65  # of the episode's
+REBOUND = 0.93  # of the speed. What goes all the way back faster than this may be a second motion
 FADED = 0.5  # of the acceleration at first
 LEAP = 4  # times the fastest step nearby: the sensor has lost the object
 REST, ECHO, BEFORE, AFTER, IMPACT = (
@@ -32,7 +33,7 @@ REST, ECHO, BEFORE, AFTER, IMPACT = (
 class Track(NamedTuple):
     """One run without its echoes, in order of time."""
 
-    index: np.ndarray  # of each point in the series
+    places: np.ndarray  # of each point in the series
     t: np.ndarray
     x: np.ndarray
     noise: float
@@ -77,7 +78,7 @@ def track_of(t: np.ndarray, x: np.ndarray, used: np.ndarray) -> Track | None:
 
 
 def _whole(t: np.ndarray, x: np.ndarray, noise: float) -> list[Piece]:
-    """One piece, if a parabola leaves no more than noise. In a short track the noise is only roughly known."""
+    """One piece, if a parabola leaves no more than noise. A short track's noise is only roughly known."""
     left = x - np.polynomial.Polynomial.fit(t, x, 2)(t)
     scatter = np.hypot(noise * (1.1 + 12 / len(t)), WANDER / 3 * np.ptp(x))
     return [_fitted(t, x, 0, len(t))] if left.std() < scatter and np.abs(left).max() < 5 * scatter else []
@@ -236,13 +237,15 @@ def _stands_alone(track: Track, episode: list[Piece], best: Piece) -> bool:
         return False
     later = track.episodes[place + 1 :]
     link = _link(track.t, track.x, episode[-1], later[0][0]) if later else "leap"
-    slower = link == "impact" and abs(later[0][0].ends[0]) <= (1 + SAME_VELOCITY) * abs(episode[-1].ends[1])
+    back = abs(later[0][0].ends[0] / episode[-1].ends[1]) if link == "impact" else np.inf
+    short = bool(later) and _travel(later[0]) < MOSTLY_UNIFORM * _travel(episode)
+    rebounds = back <= (1 + SAME_VELOCITY if short else REBOUND)
     others = [
         max(each, key=lambda one: one.travel)
         for each in later
         if _travel(each) >= SUBSTANTIAL * _travel(episode)
     ]
-    return link == "leap" or slower or all(_agree(each, best) for each in others)
+    return link == "leap" or rebounds or all(_agree(each, best) for each in others)
 
 
 def commonest(readings: list[Reading | None]) -> Kind | None:
@@ -272,4 +275,4 @@ def reasons(track: Track, stretch: Piece) -> dict[int, str]:
     ):
         words[stretch.stop + leaps[0] :] = ECHO
     outside = np.r_[: stretch.start, stretch.stop : len(track.t)]
-    return dict(zip(track.index[outside].tolist(), words[outside].tolist(), strict=True))
+    return dict(zip(track.places[outside].tolist(), words[outside].tolist(), strict=True))
