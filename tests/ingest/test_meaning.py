@@ -89,7 +89,10 @@ def test_station_spacing(read_file):
 
 
 def test_a_sample_number_is_not_a_time(read_file):
-    for text in ("subject,sample,cortisol\nA,0,5\nA,1,6\nA,2,8\n", "subject,cort_1,cort_2,cort_3\nA,5,6,8\n"):
+    for text in (
+        "subject,sample,cortisol\nA,0,.5\nA,1,.6\nA,2,.8\n",
+        "subject,cort_1,cort_2,cort_3\nA,.5,.6,.8\n",
+    ):
         dataset = read_file(text)
         assert (dataset.x.unit, codes(dataset)) == ("sample", ["sample-index"])
         timed = read_file(text, x_values=(-30, 0, 10), x_unit="min")

@@ -14,6 +14,7 @@ from labreport.units import parse_measurement
 from labreport.validation import converted, unknown_key
 
 OF_THE_MODEL = ("degree", "period", "start", "bounds", "fixed")
+CELL_RANGE = r"^\$?([A-Za-z]{1,3})\$?([1-9]\d*):\$?([A-Za-z]{1,3})\$?([1-9]\d*)$"
 USUAL_CONFIDENCE = 0.95
 Value = float | str  # a number, or one with a unit
 
@@ -31,7 +32,7 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """The settings that decide how a file is read."""
 
     experiment: str | None = None
-    x: str | None = None
+    x: str | tuple[str, ...] | None = None
     y: str | tuple[str, ...] | None = None
     columns: dict[str, str | tuple[str, ...]] = {}  # where the experiment's columns are
     constants: dict[str, Value] = {}
@@ -44,6 +45,7 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     y_error: float | str | None = None
     # Each of these settles something that a file can leave open: see docs/files.md.
     sheet: str | tuple[str, ...] | None = None
+    cells: Annotated[str, Meta(pattern=CELL_RANGE)] | None = None  # the block to read, as A3:F20
     decimal: Literal[".", ","] | None = None
     clock: Literal["h", "min", "s"] | None = None  # what the first part of 3:45 counts
     times: Literal["running", "lap"] | None = None
@@ -59,6 +61,11 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     @property
     def known(self) -> dict[str, Experiment]:
         return packaged() | self.experiments
+
+    @property
+    def gives_an_axis(self) -> bool:
+        """Whether they say where the stations or samples are, so that the file need not."""
+        return bool(self.x_values or self.stations or self.spacing is not None)
 
     def under(self, experiment: Experiment) -> Self:
         """With the experiment's own settings wherever these leave a key unset."""

@@ -24,6 +24,7 @@ PLAIN_WORDS = {
 FORMS = {
     "exclude": "[{row: 7, reason: pressed late}]",
     "confidence": "0.95",
+    "cells": "A3:F20",
     "range": "[0, 2.5]",
     "predict": "{x: [1, 2], y: [5]}",
     "bounds": "{K: [0, null]}",

@@ -15,6 +15,7 @@ plausible:
   - of: level
     low: 0.0002
     high: 50
+    high_if_assumed: 2
     unit: µmol/l
     too_low: the levels are in µmol/l
     too_high: the levels are in nmol/l or ng/ml

@@ -12,4 +12,4 @@ series: run
 shape: motion
 timed: clock
 plausible:
-  - {high: 100, unit: m/s, too_high: the positions are in cm or mm}
+  - {high: 100, high_if_assumed: 12, unit: m/s, too_high: the positions are in cm or mm}

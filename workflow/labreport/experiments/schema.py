@@ -35,6 +35,7 @@ class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     low: float = 0
     high: float
     unit: str
+    high_if_assumed: float | None = None  # a lower limit than `high`, for a file that leaves out a unit
     too_low: str = ""  # completes "perhaps ..."
     too_high: str = ""
 

@@ -17,6 +17,7 @@ tracked: motion-track
 plausible:
   - low: 0.02
     high: 20
+    high_if_assumed: 12
     unit: m/s
     too_low: the times are in ms, or the positions in m
     too_high: the positions are in cm, or the times in s

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import yaml
 from msgspec.structs import replace
 
 from labreport.course import MAX_FILE_BYTES
@@ -29,9 +30,12 @@ from labreport.ingest.lexicon import Lexicon, lexicon_of
 from labreport.ingest.refusal import Unreadable, too_large
 from labreport.ingest.series.assemble import assemble
 from labreport.settings import ReadSettings
+from labreport.validation import converted
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+MOST_QUESTIONS = 3  # that one suggestion settles in turn
 
 
 def read(source: Path | DataFrame, settings: ReadSettings, name: str) -> Dataset:
@@ -43,7 +47,26 @@ def read(source: Path | DataFrame, settings: ReadSettings, name: str) -> Dataset
         return replace(_read(content, settings, name), sha256=sha256)
     except Unreadable as refusal:
         meant = settings.known[settings.experiment or refusal.experiment or GENERIC]
-        return Dataset(name=name, sha256=sha256, declaration=meant, findings=(refusal.finding,))
+        finding = refusal.finding
+        if finding.config:
+            finding = replace(finding, config=_working(finding.config, content, settings, name))
+        return Dataset(name=name, sha256=sha256, declaration=meant, findings=(finding,))
+
+
+def _working(config: str, content: bytes | DataFrame, settings: ReadSettings, name: str) -> str:
+    """A refusal's suggested settings and any that they lead on to, if together they read the file."""
+    for _ in range(MOST_QUESTIONS):
+        try:
+            keys = yaml.safe_load(f"{{{config}}}")
+            told = converted(keys, ReadSettings)
+            _read(content, replace(settings, **{key: getattr(told, key) for key in keys}), name)
+            return config
+        except Unreadable as refusal:
+            further = refusal.finding.config
+            if not further or not keys.keys().isdisjoint(yaml.safe_load(f"{{{further}}}")):
+                break
+            config += f", {further}"
+    return ""
 
 
 @np.errstate(all="ignore")  # numbers near the largest float overflow in the guesses about layout, to no harm
@@ -75,7 +98,7 @@ def _tables(source: Source, lexicon: Lexicon, settings: ReadSettings) -> tuple[l
         answer = own or answer
         grids.append(grid)
     if not (tables := [table for grid in grids for table in find_tables(grid, settings)]):
-        raise no_numbers(grids)
+        raise no_numbers(grids, settings.cells)
     return tables, answer
 
 

@@ -30,6 +30,7 @@ SPELLED_TIME = re.compile(
     r"(?:(\d+) ?(?:h|hrs?) ?)?(?:(\d+) ?(?:m|mins?|['′]|(?<=[h ]\d\d)$) ?)?"
     r"(?:(\d+(?:[.,]\d+)?) ?(?:s|sec|\"|′′|''))?"
 )
+LONGEST_VALUE = 60  # characters in a cell that is not just text
 
 
 class Reading(Struct, frozen=True):
@@ -39,6 +40,11 @@ class Reading(Struct, frozen=True):
     error: float | None = None
     fields: tuple[float, ...] = ()  # the parts of a clock time
     date: str = ""
+
+
+def column_number(letters: str) -> int:
+    """1 for A, 27 for AA."""
+    return sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def text_of(cell: Cell) -> str:
@@ -52,10 +58,10 @@ def read_cell(cell: Cell) -> Reading:
         return Reading(NUMBER, cell) if math.isfinite(cell) else Reading(MISSING)
     if simple := WITH_UNIT.fullmatch(cell):  # the general parser is ten times slower
         return Reading(MEASURE, float(simple[1]), units.standard(simple[2]))
-    if ":" in cell and len(cell) < 40 and (clock := _clock(cell)):  # likewise
+    if ":" in cell and len(cell) <= LONGEST_VALUE and (clock := _clock(cell)):  # likewise
         return clock
     text = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").split())
-    if not text or len(text) > 60:
+    if not text or len(text) > LONGEST_VALUE:
         return Reading(TEXT if text else EMPTY)
     if not text.isascii():
         # NFKC would also lower the 3 of 10³.

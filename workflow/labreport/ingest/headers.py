@@ -22,10 +22,13 @@ COMMENT = re.compile(r"^(?:#+|//|%(?! ?(?i:err|diff)))\s*(?=[^\W\d])")
 WORKED_OUT = re.compile(r"[²³%^]|\*\*\d|^1/|(?i:squared)")
 COMPOUND = re.compile(r"[/²^°%]")
 UNMISTAKABLE = ("mm", "cm", "ms", "kg", "mA", "mV", "Hz")  # at the end of any name
+SPELLED_OUT = ("ohm", "ohms", "newtons", "grams")
+AFTERNOON = ("pm", "PM", "Pm")  # and not pM
 PREPOSITION = "in|en|em"
 QUALIFYING = {"aside", "other", "date", "condition"}
 NOT_OF_THE_RUN = {"concentration", "error", "delta", "lap", "total", "filler"}
 LONGEST_NAME, LONGEST_UNIT, LONGEST_SPACED_UNIT = 200, 16, 9
+LONGEST_INITIALS = 2
 
 
 class Header(Struct, frozen=True, kw_only=True):
@@ -62,6 +65,8 @@ def is_dimension(role: str) -> bool:
 def known_unit(text: str) -> str:
     """The standard spelling of a common unit of a common quantity, in any case; or ""."""
     text = re.sub(rf"(?i)^(?:{PREPOSITION}) (?=\S)", "", text.strip())
+    if text in AFTERNOON:
+        return ""
     cases = (text, text.lower(), text[:-1].lower() + text[-1:].upper())
     spellings = map(units.standard, cases if len(text) > 1 or text in "SMHD" else cases[:1])
     dimensions = (CONCENTRATION, *common().dimensions.values())
@@ -144,9 +149,13 @@ def _bracketed(text: str) -> tuple[str, str] | None:
 def _could_be_unit(text: str) -> bool:
     """Whether words in brackets are a unit such as kPa or tiles, not a remark such as Ana or Run 2."""
     words = list(map(folded, words_of(text)))
-    remark = any(len(word) > 2 and TAGS.get(word) not in (None, "other", "sample") for word in words)
+    remark = any(
+        len(word) > LONGEST_INITIALS and TAGS.get(word) not in (None, "other", "sample") for word in words
+    )
     name = re.fullmatch(r"[A-Z][a-z]{2,}|[\d\s.]+|[xyzXYZ]|\d[^/].*", text)
-    return not (remark or name) and len(text) <= (LONGEST_SPACED_UNIT if " " in text else LONGEST_UNIT)
+    return not (remark or name or text.lower() in ("am", "pm")) and len(text) <= (
+        LONGEST_SPACED_UNIT if " " in text else LONGEST_UNIT
+    )
 
 
 def _suffixed(text: str, lexicon: Lexicon) -> tuple[str, str] | None:
@@ -158,9 +167,9 @@ def _suffixed(text: str, lexicon: Lexicon) -> tuple[str, str] | None:
             continue
         spelled = known_unit(unit) or known_unit(re.sub(r"_per_|[_.]", "/", unit))
         stated = "/" in gap[0] or re.fullmatch(PREPOSITION, words[-1])
-        if spelled and (
-            stated or (unit in UNMISTAKABLE and unit == spelled) or _suits(words, spelled, lexicon)
-        ):
+        spelled = spelled or (units.standard(unit.lower()) if unit.lower() in SPELLED_OUT else "")
+        plain = (unit in UNMISTAKABLE and unit == spelled) or unit.lower() in SPELLED_OUT
+        if spelled and (stated or plain or _suits(words, spelled, lexicon)):
             return re.sub(rf"(?i)[\s_](?:{PREPOSITION})$", "", name), spelled
         if " / " in gap[0] and _could_be_unit(unit):
             return name, unit
@@ -201,7 +210,11 @@ def _tags(written: list[str], lexicon: Lexicon) -> tuple[list[str], set[str]]:
     words = list(map(folded, written))
     tags, declared = lexicon.tags(words)
     for at in range(1, len(words)):
-        initials = written[at].isupper() and len(words[at]) < 3 and words[at] not in ("id", "no", "nr")
+        initials = (
+            written[at].isupper()
+            and len(words[at]) <= LONGEST_INITIALS
+            and words[at] not in ("id", "no", "nr")
+        )
         if tags[at - 1] in ("run", "subject") and (initials or words[at] == "max"):  # "Subject SD"
             tags[at] = ""
         elif tags[at] == "aside" and tags[at - 1] == "filler":  # "Distance from start" is the distance

@@ -59,7 +59,8 @@ QUANTITIES = {
 COUNTERS = {
     "station": "station stations stn sta estacion estacao stazione stationen marker mark marca marque "
     "markierung gate photogate checkpoint traguardo poste",
-    "sample": "sample samples muestra amostra echantillon prelevement probe campione prelievo draw tube",
+    "sample": "sample samples muestra amostra echantillon prelevement probe campione prelievo "
+    "draw tube stage occasion",
 }
 # What else a column may hold.
 OTHERS = {
@@ -132,6 +133,22 @@ SEMESTER = re.compile(r"\b(spring|fall) ?(\d{4}|2\d\b|semester|term|quarter)|\d{
 PERSONS = ("name", "person", "nombre", "persona", "nome", "pessoa", "nom", "personne")
 TIME_POINTS = ("timepoint", "zeitpunkt")
 WAKING = ("awakening", "waking", "despertar", "acordar", "reveil", "aufwachen", "erwachen", "risveglio")
+BASELINE = ("baseline", "basal", "base", "bl", "pre", "before", "antes", "avant", "vor", "vorher", "prima")
+# Words that number samples, each with its place in time.
+OCCASIONS = {
+    word: place
+    for place, words in enumerate(
+        (
+            (*WAKING, *BASELINE),
+            ("am", "morning", "manana", "manha", "matin", "morgen", "morgens", "mattina"),
+            ("during", "mid", "noon", "midday", "durante", "pendant", "mittag", "mittags"),
+            ("post", "after", "despues", "depois", "apres", "nach", "nachher", "dopo", "afternoon", "tarde"),
+            ("pm", "evening", "soir", "abend", "abends", "sera", "recovery"),
+            ("night", "bedtime", "noche", "noite", "nuit", "nacht", "notte"),
+        )
+    )
+    for word in words
+}
 
 MISSING = re.compile(
     r"n\.?/?a\.?|nan|nat|<na>|none|null|nil|[-+]?inf(inity)?|missed|miss|missing|skipped|lost|x+|dnf"

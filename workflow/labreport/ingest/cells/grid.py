@@ -8,14 +8,25 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from labreport.ingest.cell import EMPTY, NUMBER, Cell, read_cells, text_of
-from labreport.ingest.headers import Header, parse_header
+from labreport.ingest.cell import (
+    EMPTY,
+    MEASURE,
+    NUMBER,
+    TEXT,
+    Cell,
+    column_number,
+    read_cell,
+    read_cells,
+    text_of,
+)
+from labreport.ingest.headers import Header, known_unit, parse_header
 from labreport.ingest.lexicon import Lexicon
 from labreport.ingest.refusal import Unreadable
 from labreport.wording import listed, quoted
 
 OTHER_MARK = {",": ".", ".": ","}
 _START, _END = r"^ *[-+−]?", r"(?: ?[^\d\n.,:eE/-][^\n]{0,20})?$"
+THOUSAND = 1000
 
 
 class Patterns(NamedTuple):
@@ -51,7 +62,14 @@ class Grid(Struct, frozen=True, kw_only=True, eq=False):
     def header(self, text: str) -> Header:
         return parse_header(text, self.lexicon)
 
-    def without(self, places: list[tuple[int, slice]]) -> "Grid":
+    def within(self, block: str) -> "Grid":
+        """With only the cells of a block such as A3:F20."""
+        corners = re.findall(r"([A-Z]+)\$?(\d+)", block.upper())
+        top, bottom = sorted(int(row) for _, row in corners)
+        left, right = sorted(column_number(letters) for letters, _ in corners)
+        return self.without([np.s_[: top - 1, :], np.s_[bottom:, :], np.s_[:, : left - 1], np.s_[:, right:]])
+
+    def without(self, places: Sequence[tuple[int | slice, slice]]) -> "Grid":
         cells, kinds, values = self.cells.copy(), self.kinds.copy(), self.values.copy()
         for place in places:
             cells[place], kinds[place], values[place] = "", EMPTY, np.nan
@@ -70,6 +88,8 @@ def make_grid(
     cells: np.ndarray, lexicon: Lexicon, decimal: str | None, *, sheet: str = "", semicolons: bool = False
 ) -> Grid:
     kinds, values = read_cells(cells)
+    names = _numbered_names(cells, kinds)
+    kinds[names], values[names] = TEXT, np.nan
     cells, doubtful, numbers = cells.copy(), np.zeros(cells.shape, bool), kinds >= NUMBER
     texts = {
         int(column): "\n".join(
@@ -95,6 +115,18 @@ def make_grid(
                 cells[rows, column] = [cell.replace(mark, "", 1) for cell in cells[rows, column]]
                 values[rows, column] = read_cells(cells[rows, column])[1]
     return Grid(cells=cells, kinds=kinds, values=values, doubtful=doubtful, lexicon=lexicon, sheet=sheet)
+
+
+def _numbered_names(cells: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """Cells such as "1 Time" and "10T" that head plain numbers, in a row that has no other numbers."""
+    numbers = kinds >= NUMBER
+    names = (kinds == MEASURE) & ~(kinds == NUMBER).any(axis=1, keepdims=True)
+    names[1:] &= ~numbers[:-1]
+    names[:-1] &= (kinds[1:] == NUMBER) | ((kinds[1:] == TEXT) & np.roll(kinds == NUMBER, -2, axis=0)[:-1])
+    names[-1:] = False
+    units = [read_cell(cell).unit for cell in cells[names]]
+    names[names] = [unit[:1].isalpha() and not known_unit(unit) for unit in units]
+    return names & (names == numbers).all(axis=1, keepdims=True)
 
 
 def _open_cells(
@@ -127,13 +159,16 @@ def _groups(values: np.ndarray, either: np.ndarray) -> bool | None:
     others = np.abs(values[~either & np.isfinite(values) & (values != 0)])
     if not others.size or not either.any():
         return None
-    if others.max() >= 1000:  # written without a mark, so this column does not group
+    if others.max() >= THOUSAND:  # written without a mark, so this column does not group
         return False
     # Beside 650, the cell 1,300 is 1300; beside 0,65 or 2 it is 1.3. The divide is at √1000.
-    return bool(np.median(others) > 1000**0.5 * np.abs(values[either]).min())
+    return bool(np.median(others) > THOUSAND**0.5 * np.abs(values[either]).min())
 
 
-def no_numbers(grids: list[Grid]) -> Unreadable:
+def no_numbers(grids: list[Grid], block: str | None = None) -> Unreadable:
+    if block:
+        message = f"The setting cells is {block}, but there are no numbers there. Give the table’s corners."
+        return Unreadable("no-numbers", "No numbers found", message)
     first = next((row for grid in grids for row in grid.cells[(grid.kinds != EMPTY).any(axis=1)][:1]), ())
     found = listed([quoted(text) for text in map(text_of, first) if text], 6)
     message = (

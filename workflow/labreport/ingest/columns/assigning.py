@@ -13,9 +13,10 @@ from labreport.ingest.columns.notes import stated_value
 from labreport.ingest.columns.pool import Pool
 from labreport.ingest.columns.stand_ins import Aid, Found, counts_laps, counts_samples, stand_ins, with_trials
 from labreport.ingest.layout.table import Column
-from labreport.ingest.lexicon import term
+from labreport.ingest.lexicon import dimension_of, term
 from labreport.ingest.refusal import Unreadable
 from labreport.spacing import counts_up, on_a_grid
+from labreport.units import LENGTH
 
 
 class Assignment(Struct, frozen=True, kw_only=True, eq=False):
@@ -54,7 +55,19 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         index = variable.unit == "" and counts_up(column.values)  # "N" over 1, 2, 3
         if index or counts_laps(column) or (variable.numbered == "sample" and counts_samples(column)):
             return Rank.NONE
-        return rank(column.header, self.experiment, name)
+        own = rank(column.header, self.experiment, name)
+        return Rank.NAME if own == Rank.SYMBOL and name in self.spelled_out else own
+
+    @cached_property
+    def spelled_out(self) -> set[str]:
+        """The variables that a column of errors names: beside "Voltage uncertainty", V is a voltage."""
+        errors = [column.header for column in self.pool.table.columns if "error" in column.header.tags]
+        return {
+            name
+            for name in self.experiment.columns
+            for each in errors
+            if rank(each, self.experiment, name) >= Rank.NAME
+        }
 
     @cached_property
     def claims(self) -> dict[str, dict[Column, Rank]]:
@@ -117,22 +130,14 @@ def _assign_way(search: Search, way: Way) -> Assignment:
 
 
 def _from_settings(search: Search, x: str, y: str) -> dict[str, Found]:
-    """Columns called just x and y mean what those settings do, in an experiment that the settings name."""
     pool, named = search.pool, search.aid == Aid.SETTING
-    xs, ys = pool.xs, pool.ys
-    if named and not search.claims[x] and not pool.trials:
-        lettered = [[c for c in pool.columns if c.header.symbol == axis and c.header.plain] for axis in "xy"]
-        if (
-            (xs or lettered[0])
-            and (ys or lettered[1])
-            and not any(c.header.unit and c.role for c in lettered[0])
-        ):
-            xs, ys = xs or lettered[0], ys or lettered[1]
-    swapped = [(c, x, y) for c in pool.xs if c.header.name.lower() != "x"] + [(c, y, x) for c in pool.ys]
-    if named and any(search.rank(c, other) >= Rank.SYMBOL > search.rank(c, own) for c, own, other in swapped):
-        label = search.experiment.label(x).lower()
-        message = f"In {search.experiment.name} x names the {label}, and y the other column. Swap the two."
-        raise Unreadable("swapped-settings", f"x is the {label}", message)
+    xs, ys = _or_lettered(pool) if named and not search.claims[x] and not pool.trials else (pool.xs, pool.ys)
+    spaced = pool.settings.stations or pool.settings.spacing
+    if spaced and pool.table.listed_in and named:  # whichever axis the lengths are, the list is the other
+        measured = y if dimension_of(search.experiment.columns[x]) == LENGTH else x
+        return {measured: _told(search, measured, xs or ys)}
+    if named:
+        _refuse_swapped(search, x, y)
     return {
         name: _told(search, name, columns)
         for name, columns in ({x: xs, y: ys} | pool.placed).items()
@@ -140,11 +145,34 @@ def _from_settings(search: Search, x: str, y: str) -> dict[str, Found]:
     }
 
 
+def _refuse_swapped(search: Search, x: str, y: str) -> None:
+    pool = search.pool
+    swapped = [(c, x, y) for c in pool.xs if c.header.name.lower() != "x"] + [(c, y, x) for c in pool.ys]
+    if any(search.rank(c, other) >= Rank.SYMBOL > search.rank(c, own) for c, own, other in swapped):
+        label = search.experiment.label(x).lower()
+        message = f"In {search.experiment.name} x names the {label}, and y the other column. Swap the two."
+        raise Unreadable("swapped-settings", f"x is the {label}", message)
+
+
+def _or_lettered(pool: Pool) -> tuple[list[Column], list[Column]]:
+    """Columns called just x and y mean what those settings do, in an experiment that the settings name."""
+    xs, ys = ([c for c in pool.columns if c.header.symbol == axis and c.header.plain] for axis in "xy")
+    whole = (pool.xs or xs) and (pool.ys or ys) and not any(c.header.unit and c.role for c in xs)
+    return (pool.xs or xs, pool.ys or ys) if whole else (pool.xs, pool.ys)
+
+
 def _told(search: Search, name: str, columns: list[Column]) -> Found:
     """A named column is always used. But only its name can show which experiment this is."""
     if all(column.role == search.experiment.columns[name].numbered != "" for column in columns):
         return Found(columns, Rank.UNIT, numbered=True)
-    least = Rank.SYMBOL if search.aid == Aid.SETTING or name in search.pool.placed else Rank.NONE
+    aided = search.aid == Aid.SETTING or (search.aid and search.pool.table.listed_in)
+    least = (
+        Rank.SYMBOL
+        if aided or name in search.pool.placed
+        else Rank.TRIAL
+        if search.pool.table.listed_in
+        else Rank.NONE
+    )
     own = min(search.rank(column, name) for column in columns)
     return Found(columns, max(own if own >= Rank.SYMBOL else Rank.NONE, least), told=True)
 

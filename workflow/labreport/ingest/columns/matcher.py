@@ -18,6 +18,7 @@ from labreport.ingest.columns.pairing import Binding, bind
 from labreport.ingest.columns.pool import Pool, pool_of
 from labreport.ingest.columns.stand_ins import Aid, Found, rise_with
 from labreport.ingest.headers import tags_in
+from labreport.ingest.layout.labels import labels_of
 from labreport.ingest.layout.table import Column, Table, numbered
 from labreport.ingest.refusal import NoData
 from labreport.ingest.vocabulary import COUNTERS, SUMMARIES
@@ -54,7 +55,36 @@ class Match(Struct, frozen=True, kw_only=True, eq=False):
 
 
 def match(table: Table, settings: ReadSettings, name: str) -> Match:
-    """Raises NoData if the table fits no experiment."""
+    """Raises NoData if the table fits no experiment, whichever way it is read."""
+    if table.turned is None:
+        return _match(table, settings, name)
+    down, across = (
+        _or_none(each, settings, name) for each in (table, replace(table.turned, context=table.context))
+    )
+    if across and not (down and _is_sound(down)):
+        return replace(across, table=replace(across.table, family=table.family))
+    return down or _match(table, settings, name)
+
+
+def _or_none(table: Table, settings: ReadSettings, name: str) -> Match | None:
+    try:
+        return _match(table, settings, name)
+    except NoData:
+        return None
+
+
+def _is_sound(down: Match) -> bool:
+    """Not if it sets one of a family against another, or against something else about each subject."""
+    x, family = down.pairs[0][0], down.table.family
+    if not (down.experiment.plain and any(column in family for pair in down.pairs for column in pair)):
+        return True
+    if down.experiment.timed == "stations" or x.made:
+        return True
+    subjects = [column for column in down.spare if column.role == "subject"]
+    return x not in family and not is_covariate(x, subjects)
+
+
+def _match(table: Table, settings: ReadSettings, name: str) -> Match:
     pool = pool_of(table, settings, name)
     fits, tried = _ranked(pool)
     if not fits:
@@ -79,6 +109,13 @@ def match(table: Table, settings: ReadSettings, name: str) -> Match:
     )
 
 
+def is_covariate(column: Column, subjects: list[Column]) -> bool:
+    """Whether a column has one value for each subject, and in no order: hours of sleep, not a time."""
+    steps = np.diff(column.values[np.isfinite(column.values)])
+    own_rows = any(len(set(labels_of(each, fill=True))) == len(each.cells) for each in subjects)
+    return own_rows and bool((steps < 0).any() and (steps > 0).any())
+
+
 DECISIVE = 4  # the parts of a merit. Those after them only choose what to show while asking
 
 
@@ -95,9 +132,23 @@ def _ranked(pool: Pool) -> tuple[list[tuple[tuple[int, ...], Reason, Assignment]
         tried.append(found := assign(pool, experiment, Aid.TITLE if titled else Aid.NONE))
         if reason := _reason(pool, found, bool(titled)):
             fits.append((_merit(found, titled), reason, found))
-    if not fits and not (generic := _assigned(pool, settings.known[GENERIC], Aid.NONE)).lacking:
-        return [((), "unknown", generic)], tried
-    return sorted(fits, key=lambda fit: fit[0], reverse=True), tried
+    return sorted(fits, key=lambda fit: fit[0], reverse=True) or _unnamed(pool), tried
+
+
+def _unnamed(pool: Pool) -> list[tuple[tuple[int, ...], Reason, Assignment]]:
+    """Where no name shows the experiment, x with the stations' places does. Or else it is any two columns."""
+    settings = pool.settings
+    if (
+        pool.xs
+        and not pool.ys
+        and (settings.stations or settings.spacing or (settings.x_values and len(pool.xs) > 1))
+    ):
+        for experiment in _candidates(settings):
+            stepped = any(variable.step for variable in experiment.columns.values())
+            if stepped and not (found := assign(pool, experiment, Aid.SETTING)).lacking:
+                return [((), "setting", found)]
+    generic = _assigned(pool, settings.known[GENERIC], Aid.NONE)
+    return [] if generic.lacking else [((), "unknown", generic)]
 
 
 def _candidates(settings: ReadSettings) -> list[Experiment]:
@@ -119,7 +170,12 @@ def _assigned(pool: Pool, experiment: Experiment, aid: Aid) -> Assignment:
     chosen = by_order(
         replace(pool, xs=pool.xs or pool.placed.get(x, []), ys=pool.ys or pool.placed.get(y, []))
     )
-    found = {name: Found(columns, Rank.ORDER) for name, columns in zip((x, y), chosen or (), strict=False)}
+    found = {
+        name: Found(
+            columns, Rank.ORDER, numbered=name == x and (columns[0].made or pool.table.listed_in == "y")
+        )
+        for name, columns in zip((x, y), chosen or (), strict=False)
+    }
     return Assignment(experiment=experiment, way=way, x=x, y=y, found=found, constants={})
 
 

@@ -10,14 +10,17 @@ from labreport.ingest.cell import CLOCK
 from labreport.ingest.layout.table import Column, both
 from labreport.ingest.refusal import Unreadable
 from labreport.spacing import middle
+from labreport.units import TIME
 from labreport.wording import folded, listed
 
 STEPS = {"lap", "delta", "interval"}
 MOST_COMPARED = 12  # columns whose numbers are set against each other
 SIDEWAYS = 3  # a video's y or z is fitted if it travels so many times as far as x
 ROUNDING = 0.011  # between two readings that were each rounded to hundredths
+DRIFT = 0.002  # of the largest step: what more they may differ by
 SAME = 0.02  # of a column's range: the most by which a copy in another unit differs
 UNLIKE = 1.5  # the ratio of sizes beyond which columns are not trials of one thing
+FEWEST_STEPS = 3  # rows that show one column to be another's differences
 
 
 def prefer(columns: list[Column], wanted: Callable[[Column], bool]) -> list[Column]:
@@ -41,7 +44,8 @@ def narrowed(columns: list[Column], setting: Callable[[str], str]) -> list[Colum
     """
     if len(columns) < 2:
         return columns
-    columns = prefer(columns, lambda column: column.varies)
+    runs = all(column.header.run and column.role != TIME for column in columns)  # one may well stay level
+    columns = prefer(columns, lambda column: column.varies or (runs and bool(np.nanmax(column.values))))
     columns = prefer(columns, lambda column: not column.header.tags & STEPS)
     columns = prefer(columns, lambda column: "aside" not in column.header.tags)
     _refuse_unlike(columns, setting)
@@ -70,7 +74,7 @@ def _refuse_unlike(columns: list[Column], setting: Callable[[str], str]) -> None
 
 def _without_copies(columns: list[Column]) -> list[Column]:
     copies = [one for at, one in enumerate(columns) if any(_converts(one, other) for other in columns[:at])]
-    return prefer(columns, lambda one: one not in copies and not any(_steps_of(one, two) for two in columns))
+    return prefer(columns, lambda one: one not in copies and not any(steps_of(one, two) for two in columns))
 
 
 def _is_numbered(column: Column) -> bool:
@@ -78,12 +82,12 @@ def _is_numbered(column: Column) -> bool:
     return bool(run and (column.header.tags & {"run", "subject"} or re.fullmatch(r"\w?\W?\d+|\w", run)))
 
 
-def _steps_of(column: Column, other: Column) -> bool:
+def steps_of(column: Column, other: Column) -> bool:
     """Whether a column holds the differences between the other's rows."""
     ours, theirs = both(column, other)
-    if len(ours) < 3:
+    if len(ours) < FEWEST_STEPS:
         return False
-    tolerance = ROUNDING + SAME / 10 * np.abs(ours).max()
+    tolerance = ROUNDING + DRIFT * np.abs(ours).max()
     return bool(np.abs(ours[1:] - np.diff(theirs)).max() < tolerance < np.abs(ours - theirs).max())
 
 

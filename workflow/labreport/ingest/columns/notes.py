@@ -18,6 +18,10 @@ STATEMENT = re.compile(
 UNIT = re.compile(
     r"(?:[(\[]|\b(?:in|en|em) |[:=,] ?)([^\W\d][^\s,;)\]]*)(?=[)\]]|$|[,;.]| [^\W\d])(?![)\]]\W*\d)"
 )
+SIZE = r"\d+(?:[.,]\d+)?"
+SIZES = rf"{SIZE}(?:(?:[,;]? (?:and|y|e|et|und|&) |[,;]? |[;/]){SIZE})*"
+LISTED = re.compile(rf"(?<![\d.,])({SIZES}) ?([^\W\d]+)(?![\w/])")  # 4, 8 and 12 m
+HEADED = re.compile(rf"(?:[(\[]|\bin )([^\W\d]+)[)\]:= ]+({SIZES})")  # (m): 4, 8, 12
 LENGTH = re.compile(r"(\d+(?:[.,]\d+)?) ?([^\W\d]+)|\(([^\W\d]+)\)\W*(\d+(?:[.,]\d+)?)")
 
 
@@ -62,3 +66,24 @@ def stated_spacing(table: Table, dimension: str) -> tuple[float, str] | None:
                 if size and units.dimension(unit) == dimension:
                     return size, unit
     return None
+
+
+def stated_lengths(table: Table, dimension: str) -> list[tuple[list[float], str]]:
+    """Those of each line that gives any, as "Timers at 4, 8 and 12 m" does, in the unit of its last."""
+    found = []
+    for line in table.context:
+        lengths = [
+            (float(size.replace(",", ".")), unit)
+            for match in LISTED.finditer(line)
+            if units.dimension(unit := known_unit(match[2])) == dimension and match[2] != "in"
+            for size in re.findall(SIZE, match[1])
+        ] + [
+            (float(size.replace(",", ".")), unit)
+            for match in HEADED.finditer(line)
+            if units.dimension(unit := known_unit(match[1])) == dimension
+            for size in re.findall(SIZE, match[2])
+        ]
+        if lengths:
+            last = lengths[-1][1]
+            found.append(([size * (units.factor(unit, last) or 1) for size, unit in lengths], last))
+    return found

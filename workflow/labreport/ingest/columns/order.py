@@ -3,7 +3,8 @@
 import re
 
 from labreport.ingest.columns.narrowing import one_name
-from labreport.ingest.columns.pool import Pool, row_order
+from labreport.ingest.columns.pool import FULL, Pool, row_order
+from labreport.ingest.layout.families import are_axes
 from labreport.ingest.layout.table import Column
 from labreport.ingest.vocabulary import IDENTIFIERS
 from labreport.spacing import counts_up, on_a_grid
@@ -13,16 +14,27 @@ from labreport.units import TIME
 def by_order(pool: Pool) -> tuple[list[Column], list[Column]] | None:
     columns = _candidates(pool)
     lacking = _lack_their_x(pool, columns)
-    if not pool.xs and pool.settings.x_values and (lacking or len(columns) == (0 if pool.ys else 1)):
+    if _counts_rows(pool, columns, lacking):
         return [row_order((pool.ys or columns)[0])], pool.ys or columns
     lettered = _lettered(columns, "y")
     named = pool.xs or (_lettered(columns, "x") if lettered or pool.ys else [])
     xs = named or _first(pool, [column for column in columns if column not in lettered] or columns, lacking)
     if xs is None:
         return None
-    rest = [column for column in columns if column not in xs]
-    ys = pool.ys or [column for column in lettered if column in rest] or (rest if _alike(rest) else [])
+    ys = pool.ys or _measured([column for column in columns if column not in xs], lettered)
     return (xs, ys) if xs and ys and (pool.xs or xs[0].role not in IDENTIFIERS) else _only_two(pool)
+
+
+def _counts_rows(pool: Pool, columns: list[Column], lacking: bool) -> bool:
+    """Whether the settings give the x of each row, and no column does."""
+    given = pool.settings.x_values or (pool.ys and pool.settings.gives_an_axis)
+    if pool.xs or not given or pool.table.listed_in:
+        return False
+    return not any(c.header.axial for c in columns) if pool.ys else lacking or len(columns) == 1
+
+
+def _measured(rest: list[Column], lettered: list[Column]) -> list[Column]:
+    return [column for column in lettered if column in rest] or (rest if _alike(rest) else [])
 
 
 def _lack_their_x(pool: Pool, columns: list[Column]) -> bool:
@@ -51,7 +63,7 @@ def _only_two(pool: Pool) -> tuple[list[Column], list[Column]] | None:
 def _candidates(pool: Pool) -> list[Column]:
     """The columns that are not labels, counters or notes in the margin, as far as that leaves enough."""
     fullest = max((column.count for column in (*pool.columns, *pool.xs, *pool.ys)), default=0)
-    columns = [column for column in pool.columns if column.count >= fullest / 2 or column.header.run]
+    columns = [column for column in pool.columns if column.count >= FULL * fullest or column.header.run]
     needed = 2 - bool(pool.xs) - bool(pool.ys)
     if not pool.table.across:
         columns = [column for column in columns if column.role not in IDENTIFIERS or column.header.run]
@@ -69,6 +81,8 @@ def _candidates(pool: Pool) -> list[Column]:
 
 def _without_counters(columns: list[Column]) -> list[Column]:
     headed = any(column.header.text for column in columns)
+    if not (headed or any(column.role for column in columns)):  # one that never changes is an uncertainty
+        return [column for column in columns if column.varies]
     return [
         column
         for column in columns
@@ -87,7 +101,12 @@ def _alike(columns: list[Column]) -> bool:
     """Whether columns are runs of one quantity."""
     headers = [column.header for column in columns]
     stems = {re.sub(r"[\d\W_]+", "", header.name.lower()) for header in headers}
-    if len(columns) == 1 or (len(stems) == 1 and any(header.text or header.role for header in headers)):
+    if are_axes(columns):
+        return False
+    one_kind = any(header.text for header in headers) or (
+        len({h.role for h in headers}) == 1 and headers[0].role
+    )
+    if len(columns) == 1 or (len(stems) == 1 and one_kind):
         return True
     if any("control" in header.tags for header in headers):
         return all(header.run and header.role != TIME for header in headers)

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from labreport.ingest.columns.evidence import spaced_words
-from labreport.ingest.headers import Header, tags_in
+from labreport.ingest.headers import LONGEST_NAME, Header, tags_in
 from labreport.ingest.layout.labels import matching, names_in, required
 from labreport.ingest.layout.table import ROW_ORDER, Column, Table, numbered
 from labreport.ingest.vocabulary import IDENTIFIERS, SUMMARIES
@@ -14,7 +14,8 @@ from labreport.settings import ReadSettings
 from labreport.spacing import counts_up
 from labreport.units import LENGTH
 
-TITLE_LINES = 10
+TITLE_LINES, TITLE_COLUMNS = 10, 50  # in which an experiment's name is looked for
+FULL = 0.5  # the share of the rows that a column fills, if it is more than a note in the margin
 
 
 class Pool(Struct, frozen=True, kw_only=True, eq=False, dict=True):
@@ -30,6 +31,10 @@ class Pool(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     def of(self, *roles: str) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
 
+    @property
+    def means(self) -> list[Column]:
+        return [c for c in self.summaries if c.header.tags & {"mean", "spread", "error"} == {"mean"}]
+
     @cached_property
     def said(self) -> frozenset[str]:
         return tags_in(self.titles, self.table.lexicon)
@@ -38,7 +43,9 @@ class Pool(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     def words(self) -> str:
         """Of the titles and the headers, where an experiment's name may stand."""
         headers = dict.fromkeys(
-            text for c in self.table.columns[:50] for text in (c.header.above, c.header.text)
+            text
+            for column in (*self.table.columns[:TITLE_COLUMNS], *self.table.aside[:TITLE_COLUMNS])
+            for text in (column.header.above, column.header.text[:LONGEST_NAME])
         )
         return spaced_words(" # ".join((self.titles, *headers)))
 
@@ -67,13 +74,18 @@ class Pool(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         """Columns whose names say nothing, and that are too full to be notes in the margin."""
         fullest = max((column.count for column in self.columns), default=0)
         return [
-            column for column in self.of("") if column.count >= fullest / 2 and column is not self.bare_axis
+            column
+            for column in self.of("")
+            if column.count >= FULL * fullest and column is not self.bare_axis
         ]
 
 
 def pool_of(table: Table, settings: ReadSettings, name: str) -> Pool:
     columns = list(table.columns)
-    xs, ys = required(columns, "x", settings.x), required(columns, "y", settings.y)
+    rows = [row for row in columns[1:] if table.listed_in and not _summaries([row])]
+    xs, ys = (
+        rows if table.listed_in == key else required(columns, key, getattr(settings, key)) for key in "xy"
+    )
     placed = {key: required(columns, "columns", value) for key, value in settings.columns.items()}
     labels = [] if table.across else names_in(settings.series, settings.condition)
     errors = [name for name in names_in(settings.x_error, settings.y_error) if not name[:1].isdigit()]

@@ -8,9 +8,9 @@ import numpy as np
 
 from labreport.experiments.schema import Experiment, Variable
 from labreport.ingest.columns.evidence import Rank, unit_fits
-from labreport.ingest.columns.narrowing import alike_in_size
+from labreport.ingest.columns.narrowing import alike_in_size, prefer
 from labreport.ingest.columns.pool import Pool, row_order
-from labreport.ingest.layout.table import Column
+from labreport.ingest.layout.table import COLUMN_ORDER, Column
 from labreport.ingest.lexicon import term
 from labreport.ingest.vocabulary import TIME_POINTS
 from labreport.spacing import counts_up, on_a_grid
@@ -85,8 +85,9 @@ def stand_ins(
 
 def _evident(gap: Gap) -> Iterator[Found]:
     pool, variable = gap.pool, gap.variable
-    means = [c for c in pool.summaries if c.header.tags & {"mean", "spread", "error"} == {"mean"}]
-    means = gap.free([column for column in means if gap.claimed.get(column, 0) >= Rank.SYMBOL])[:1]
+    means = gap.free([column for column in pool.means if gap.claimed.get(column, 0) >= Rank.SYMBOL])[:1]
+    if pool.table.listed_in and pool.table.columns[0].where == COLUMN_ORDER:
+        yield Found(gap.free([pool.table.columns[0]]), Rank.UNIT, numbered=True)
     if variable.numbered:
         yield Found(gap.free(_counters(gap))[:1], Rank.UNIT, numbered=True)
     if (axis := pool.bare_axis) and gap.free([axis]):
@@ -156,24 +157,24 @@ def rise_with(axis: Column, columns: list[Column]) -> bool:
 def _guessed(gap: Gap) -> Iterator[Found]:
     """What is left. Only a setting allows it for any but the measured variable."""
     pool = gap.pool
-    unknown = gap.free(pool.unknown)
-    if gap.aid == Aid.SETTING:
-        unknown = gap.free(
-            [c for c in pool.columns if c in unknown or (c.header.symbol and not c.header.unit)]
-        )
+    lettered = [c for c in pool.columns if gap.aid == Aid.SETTING and c.header.symbol and not c.header.unit]
+    allowed = {*pool.unknown, *lettered}
+    unknown = gap.free([column for column in pool.columns if column in allowed])
     if gap.is_last and gap.aid >= (Aid.TITLE if gap.is_noisy else Aid.SETTING):
         if gap.is_noisy or len(gap.others[0].columns) == 1:
-            telling = [
-                column for column in unknown if "concentration" in column.header.tags or column.header.symbol
-            ]
-            yield Found(telling or unknown, Rank.ORDER)
-        means = [c for c in pool.summaries if not c.role and c.header.tags & {"mean", "spread"} == {"mean"}]
+            whole = prefer(unknown, lambda column: "delta" not in column.header.tags)
+            yield Found(prefer(whole, _is_telling), Rank.ORDER)
+        means = [column for column in pool.means if not column.role]
         yield Found(gap.free(means)[:1], Rank.ORDER)
     elif gap.aid == Aid.SETTING and len(unknown) > 1:
         even = [column for column in unknown if on_a_grid(column.values)]
         yield Found(
             unknown[:1] if gap.experiment.timed != "stations" else even * (len(even) == 1), Rank.ORDER
         )
+
+
+def _is_telling(column: Column) -> bool:
+    return "concentration" in column.header.tags or bool(column.header.symbol)
 
 
 def _by_row(gap: Gap) -> Iterator[Found]:

@@ -4,16 +4,23 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from labreport.dataset import LeftOut
 from labreport.ingest.cell import Cell, text_of
-from labreport.ingest.formats import npy, workbook
+from labreport.ingest.formats import instruments, npy, workbook
 from labreport.ingest.formats.text import read_text
-from labreport.ingest.refusal import HAND_IN, MAX_UNPACKED_BYTES, Unreadable, too_large
+from labreport.ingest.refusal import (
+    HAND_IN,
+    MAX_UNPACKED_BYTES,
+    Unreadable,
+    check_cells,
+    check_series,
+    too_large,
+)
 from labreport.wording import listed, quoted
 
 EXPORT = "Export the table from that program as .csv, and hand that in."
@@ -50,8 +57,10 @@ MEMBERS = (
     ("ppt/presentation.xml", "a slide show", HAND_IN),
     ("Index/Document.iwa", "a Numbers or Pages document", EXPORT),
     ("xl/workbook.bin", "a binary workbook (.xlsb)", "Save it as .xlsx, and hand that in."),
+    ("main.xml", "a PASCO Capstone experiment", "In Capstone, choose File > Export Data, and hand that in."),
     ("content.xml", "a text document or a slide show", HAND_IN),
 )
+PHYPHOX = {"meta/device.csv", "meta/time.csv", "Raw Data.csv"}
 OLE = b"\xd0\xcf\x11\xe0"
 
 
@@ -79,7 +88,11 @@ def open_bytes(data: bytes, sheets: tuple[str, ...]) -> Source:
             raise _not_a_table("a Word document", HAND_IN)
         workbook.measure_xls(data)
         return _open_workbook(data, sheets)
-    if match := SIGNATURE.match(data[:200]):
+    if instruments.PROJECT.match(data):
+        return _of_sheets(instruments.project_sheets([data]), sheets)
+    if instruments.TAR.match(data):
+        return _of_sheets(instruments.project_sheets(instruments.documents_in_tar(data)[:1]), sheets)
+    if match := SIGNATURE.match(data):
         raise _not_a_table(*SIGNATURES[int(str(match.lastgroup)[1:])][1:])
     rows, separator, mended = read_text(data)
     remark = f"A comma was read as a decimal mark in {listed([f'row {row}' for row in mended], 4)}."
@@ -104,6 +117,14 @@ def _open_zip(data: bytes, sheets: tuple[str, ...]) -> Source:
             names = archive.namelist()
             if names and all(name.endswith(".npy") for name in names):
                 return Source(arrays=npy.npz_arrays(archive))
+            own = [name for name in dict.fromkeys(names) if not name.startswith(("__MACOSX/", "meta/"))]
+            if tracks := [name for name in own if name.endswith(".trk")]:
+                return _of_sheets(instruments.project_sheets(map(archive.read, tracks)), sheets)
+            if PHYPHOX.intersection(names):
+                sets = [name.removesuffix(".csv") for name in own if name.endswith(".csv")]
+                return _of_sheets(
+                    ((name, read_text(archive.read(f"{name}.csv"))[0]) for name in sets), sheets
+                )
             if "xl/workbook.xml" in names:
                 workbook.measure_xlsx(archive)
             elif "mimetype" in names and b"spreadsheet" in archive.read("mimetype"):
@@ -123,6 +144,20 @@ def _open_zip(data: bytes, sheets: tuple[str, ...]) -> Source:
     ):
         raise workbook.damaged("file") from None
     return _open_workbook(data, sheets)
+
+
+def _of_sheets(sheets: Iterable[tuple[str, Sequence[Sequence[Cell]]]], wanted: tuple[str, ...]) -> Source:
+    """The data sets of an instrument's file, which share one limit on their size."""
+    found: dict[str, Sequence[Sequence[Cell]]] = {}
+    cells = 0
+    for name, rows in sheets:
+        check_cells(cells := cells + len(rows) * max(map(len, rows), default=0))
+        found[f"{name} ({len(found) + 1})" if name in found else name] = rows
+        check_series(len(found))
+    if not found:
+        raise _not_a_table("a program’s own file with no measurements in it", EXPORT)
+    chosen = workbook.chosen_sheets(list(found), wanted)
+    return Source(sheets={name if len(chosen) > 1 else "": found[name] for name in chosen})
 
 
 def _open_workbook(data: bytes, sheets: tuple[str, ...]) -> Source:

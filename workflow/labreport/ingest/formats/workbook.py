@@ -12,11 +12,12 @@ import zipfile
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from labreport.ingest.cell import Cell
+from labreport.ingest.cell import Cell, column_number
 from labreport.ingest.refusal import MAX_UNPACKED_BYTES, Unreadable, check_cells, check_size, too_large
 from labreport.wording import folded, listed, quoted
 
-XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
+# A cell that is only formatted has nothing in it, and takes no memory.
+XLSX_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
 XLSX_UNPLACED = re.compile(rb"<(?:\w+:)?c(?:>|\s(?![^>]*\br=))")
 ODS_ROW = re.compile(rb"<\w+:table-row[\s>/]")
 ODS_CELL = re.compile(rb"<\w+:(?:covered-)?table-cell\b([^>]*)>")
@@ -30,11 +31,10 @@ def measure_xlsx(archive: zipfile.ZipFile) -> None:
     for entry in archive.infolist():
         if "/media/" in entry.filename or b"sheetData" not in (xml := archive.read(entry)):
             continue
-        check_size(xml.count(b"</row>"))
-        check_cells(xml.count(b"</c>"))
+        check_cells(xml.count(b"</v>") + xml.count(b"</is>"))
         found = XLSX_CELL.findall(xml)
         letters = max({cell[0].upper() for cell in found}, key=lambda name: (len(name), name), default=b"")
-        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[-8:])))
+        width = column_number(letters[-8:].decode())
         height = max((int(cell[1][:18]) for cell in found), default=0)
         if XLSX_UNPLACED.search(xml):  # such a cell follows the one before it
             rows = re.split(rb"<(?:\w+:)?row\b", xml)
@@ -97,21 +97,23 @@ def as_row(values: list[object]) -> list[Cell]:
     return [value if type(value) is float or type(value) is str else _cell(value) for value in values]
 
 
+def chosen_sheets(names: list[str], wanted: tuple[str, ...]) -> list[str]:
+    for name in wanted:
+        if folded(name) not in map(folded, names):
+            have = listed(map(quoted, names), 12)
+            message = f"The setting sheet names {quoted(name)}, but the file's sheets are {have}."
+            raise Unreadable("no-such-sheet", "Sheet not found", message)
+    return [name for name in names if not wanted or folded(name) in map(folded, wanted)]
+
+
 def read_workbook(data: bytes, wanted: tuple[str, ...]) -> tuple[dict[str, list[list[Cell]]], list[str]]:
     """The rows of each sheet that has any, and the names of the hidden sheets, which are not read."""
     sheets, hidden = {}, []
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            names = [folded(name) for name in book.sheet_names]
-            for name in wanted:
-                if folded(name) not in names:
-                    have = listed([quoted(name) for name in book.sheet_names], 12)
-                    message = f"The setting sheet names {quoted(name)}, but the file's sheets are {have}."
-                    raise Unreadable("no-such-sheet", "Sheet not found", message)
+            chosen = chosen_sheets(book.sheet_names, wanted)
             for about in book.sheets_metadata:
-                if about.typ != SheetTypeEnum.WorkSheet or (
-                    wanted and folded(about.name) not in map(folded, wanted)
-                ):
+                if about.typ != SheetTypeEnum.WorkSheet or about.name not in chosen:
                     continue
                 if about.visible != SheetVisibleEnum.Visible and not wanted:
                     hidden.append(about.name)

@@ -46,7 +46,7 @@ def frame_tables(frame: "DataFrame", lexicon: Lexicon, settings: ReadSettings) -
     if not (grid.kinds[1:] >= NUMBER).any():
         raise no_numbers([grid])
     titled = "" in names[1:] and not unnamed  # pandas took a title for the header
-    if titled and (tables := find_tables(grid, settings)):
+    if (titled or settings.cells) and (tables := find_tables(grid, settings)):
         return tables
     rows = np.flatnonzero((grid.kinds[1:] != EMPTY).any(axis=1)) + 1
     block = Block(above=[0], rows=rows, columns=list(range(len(names))))

@@ -14,7 +14,9 @@ from labreport.ingest.vocabulary import IDENTIFIERS, SUMMARIES
 from labreport.units import TIME
 
 MOST_HEADER_ROWS = 4
-SAMPLED = 50  # cells of a row
+SAMPLED = 50  # cells of a row or a column
+WIDEST_SPACED = 100  # columns of a table that empty ones may space out
+NAMED = 0.6  # the share of a row's numbers that have a name above them, if it is data and no header
 
 
 class Block(Struct, frozen=True, kw_only=True, eq=False):
@@ -56,7 +58,7 @@ def _continues(grid: Grid, left: list[Block], right: list[Block], band: list[int
     if not right:  # a column of labels, or of notes
         return bool((grid.kinds[one.rows[:, None], band] == TEXT).any(axis=1).all())
     two = max(right, key=lambda block: len(block.rows))
-    if one.rows[0] != two.rows[0] or len(one.columns) > 100:
+    if one.rows[0] != two.rows[0] or len(one.columns) > WIDEST_SPACED:
         return False
     ours, theirs = _numeric_headers(grid, one), _numeric_headers(grid, two)
     if min(len(ours), len(theirs)) < 2:
@@ -67,7 +69,7 @@ def _continues(grid: Grid, left: list[Block], right: list[Block], band: list[int
 
 
 def _numeric_headers(grid: Grid, block: Block) -> list[Header]:
-    numeric = [c for c in block.columns if (grid.kinds[block.rows[:20], c] >= NUMBER).any()]
+    numeric = [c for c in block.columns if (grid.kinds[block.rows[:SAMPLED], c] >= NUMBER).any()]
     return [grid.header(grid.text(block.above[-1], c) if block.above else "") for c in numeric]
 
 
@@ -112,7 +114,7 @@ def _header_rows(grid: Grid, filled: np.ndarray, columns: list[int], kinds: np.n
     candidates = np.flatnonzero((naming > (counts > 0)) & (naming >= continuing / 2)).tolist()
     heads = np.zeros(len(filled), bool)
     for row in candidates[: 2 * MOST_HEADER_ROWS * MAX_SERIES]:
-        over = np.flatnonzero(texts[row] & below[row])[:12]
+        over = np.flatnonzero(texts[row] & below[row])[:SAMPLED]
         names = [grid.header(grid.cells[filled[row], columns[column]]) for column in over]
         known = sum(bool(h.role or h.unit or h.symbol or h.tags & SUMMARIES.keys()) for h in names)
         apart = row == 0 or filled[row] > filled[row - 1] + 1 or counts[row - 1] < naming[row]
@@ -147,7 +149,7 @@ def _axis_rows(
         if headed[at]:
             above = slice(max(row - MOST_HEADER_ROWS, 0), row)
             names = ((kinds[above][~is_data[above]] == TEXT) & numbers[row]).sum(axis=1)
-            label, start, named = None, at, bool((names >= max(2, 0.6 * counts[row])).any())
+            label, start, named = None, at, bool((names >= max(2, NAMED * counts[row])).any())
         if counts[row] < 2 or (
             named and (headed[at] or not after_gap[at] or counts[row] == counts[data[at - 1]])
         ):

@@ -9,10 +9,11 @@ from labreport import units
 from labreport.ingest.cell import NUMBER, text_of
 from labreport.ingest.cells.grid import Grid
 from labreport.ingest.headers import Header, is_unit
-from labreport.ingest.layout.blocks import Block
+from labreport.ingest.layout.blocks import SAMPLED, Block
 from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS, SUMMARIES
 
 LONGEST_UNKNOWN_UNIT = 8
+LONGEST_GROUP = 40  # characters in a name that spans columns. More make a title
 
 
 def name_columns(grid: Grid, block: Block) -> tuple[list[Header], list[int]]:
@@ -24,7 +25,7 @@ def name_columns(grid: Grid, block: Block) -> tuple[list[Header], list[int]]:
     first = numeric[0] if numeric else 0
 
     def merit(row: int) -> tuple[int, bool, bool, bool, int]:
-        heads = list(map(grid.header, over[row][:6]))
+        heads = list(map(grid.header, over[row][:SAMPLED]))
         axes = {head.role for head in heads if head.axial}
         return (
             min(len(over[row]), 2),
@@ -61,11 +62,11 @@ def _is_units(texts: list[str]) -> bool:
 def _spans(grid: Grid, cells: list[str], first_numeric: int) -> bool:
     """Whether a row names groups of columns. A title is one cell at the left, and "Name:" starts a form."""
     filled = [text for text in cells if text]
-    if not filled or filled[0].endswith(":") or filled[0].startswith("#") or len(filled[0]) > 40:
+    if not filled or filled[0].endswith(":") or filled[0].startswith("#") or len(filled[0]) > LONGEST_GROUP:
         return False
     if len(filled) == 1:
         return not cells[0] and cells.index(filled[0]) >= first_numeric
-    heads = list(map(grid.header, filled[:20]))
+    heads = list(map(grid.header, filled[:SAMPLED]))
     return (
         not all(cells[: len(filled)]) or sum(bool(head.role or head.tags) for head in heads) > len(heads) / 2
     )

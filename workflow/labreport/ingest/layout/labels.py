@@ -1,5 +1,6 @@
 """Finding the column that a setting names, and reading a column as labels."""
 
+import json
 import re
 import unicodedata
 
@@ -34,6 +35,19 @@ def matching(columns: list[Column], name: str) -> list[Column]:
         if found := list(filter(test, columns)):
             return found
     return []
+
+
+def named_by(columns: list[Column], *settings: str | tuple[str, ...] | None) -> list[Column]:
+    return list(dict.fromkeys(column for name in names_in(*settings) for column in matching(columns, name)))
+
+
+def as_setting(key: str, chosen: list[Column], columns: list[Column]) -> str:
+    """The line that names these columns: by name where that is theirs alone, and else by letter."""
+    names = [
+        c.header.text if matching(columns, c.header.text) == [c] else c.where.removeprefix("column ")
+        for c in chosen
+    ]
+    return f"{key}: {json.dumps(names[0] if len(names) == 1 else names, ensure_ascii=False)}"
 
 
 def _without_run(column: Column) -> list[str]:

@@ -13,6 +13,8 @@ from labreport.ingest.lexicon import Lexicon
 from labreport.wording import quoted, sentence
 
 ROW_ORDER = "the order of the rows"  # the `where` of station or sample numbers that the file leaves unwritten
+COLUMN_ORDER = "the order of the columns"
+WORDS_PER_NUMBER = 4  # the most in a column of numbers that is named as a quantity
 
 
 class Column(Struct, frozen=True, kw_only=True, eq=False, dict=True):
@@ -37,7 +39,7 @@ class Column(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     @cached_property
     def is_numeric(self) -> bool:
         words = int(np.count_nonzero(self.kinds == TEXT))
-        return self.count > 0 and self.count * (4 if self.header.measured else 1) >= words
+        return self.count > 0 and self.count * (WORDS_PER_NUMBER if self.header.measured else 1) >= words
 
     @property
     def title(self) -> str:
@@ -70,6 +72,13 @@ class Table(Struct, frozen=True, kw_only=True, eq=False):
     context: tuple[str, ...] = ()  # the sheet's other lines, which may name the lab or the units
     across: bool = False  # the first column is a row of the sheet that holds the stations or times
     left_out: tuple[LeftOut, ...] = ()
+    remarks: tuple[str, ...] = ()
+    # Of a table that runs across:
+    aside: tuple[Column, ...] = ()  # the sheet's columns of numbers that are at no station or time
+    listed_in: str = ""  # the setting, x or y, that lists the sheet's columns
+    # Of one that runs down: the same with a family of its columns as the samples. The matcher chooses.
+    turned: "Table | None" = None
+    family: tuple[Column, ...] = ()
 
     def omitted(self, reason: str) -> LeftOut:
         return on_sheet(LeftOut(self.where, reason), self.sheet)
@@ -90,6 +99,16 @@ def numbered(header: Header, values: np.ndarray, where: str, rows: np.ndarray | 
         places=np.column_stack([rows, np.zeros_like(rows)]),
         where=where,
     )
+
+
+def filled(column: Column) -> Column:
+    """With each number repeated down its block, if the column has one at the head of every block of rows."""
+    written = np.flatnonzero(column.kinds)
+    steps = np.diff(written, append=len(column.kinds))
+    if len(written) < 2 or written[0] or steps.min() < 2 or column.count < len(written):
+        return column
+    rows = np.repeat(written, steps)
+    return replace(column, cells=column.cells[rows], kinds=column.kinds[rows], values=column.values[rows])
 
 
 def both(one: Column, two: Column) -> tuple[np.ndarray, np.ndarray]:

@@ -9,10 +9,12 @@ from labreport.ingest.cell import EMPTY, MEASURE, NUMBER, TEXT, text_of
 from labreport.ingest.cells.grid import Grid
 from labreport.ingest.headers import Header, known_unit, tags_in
 from labreport.ingest.layout.blocks import Block, find_blocks
+from labreport.ingest.layout.families import as_listed, with_coordinates, with_family
 from labreport.ingest.layout.header_rows import name_columns
 from labreport.ingest.layout.marks import Mark, parse_mark
-from labreport.ingest.layout.table import Column, Table, both, column_title, rows_title
+from labreport.ingest.layout.table import Column, Table, both, column_title, filled, rows_title
 from labreport.ingest.layout.transposed import from_marks, turned, turned_pairs
+from labreport.ingest.refusal import MAX_SERIES
 from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS
 from labreport.settings import ReadSettings
 from labreport.spacing import middle, on_a_grid
@@ -22,10 +24,13 @@ MOST_CONTEXT = 60  # lines
 MOST_LABELS = 2000  # different ones in a column
 LABELLED = 0.6  # the share of a column's cells that must be labels such as "Station 3"
 ALIKE = 0.4  # how far trials may differ, as a share of their size
+LINE_CELLS, LINE_LENGTH = 20, 300  # how much is read of a line outside the table
+LONGEST_SECTION = 3  # words in a line such as "Trial 2"
 
 
 def find_tables(grid: Grid, settings: ReadSettings) -> list[Table]:
     outside = grid.kinds != EMPTY
+    whole, grid = grid, grid.within(settings.cells) if settings.cells else grid
     tables = []
     before: tuple[Block, list[Header]] | None = None
     for block in find_blocks(grid):
@@ -47,8 +52,9 @@ def find_tables(grid: Grid, settings: ReadSettings) -> list[Table]:
             ]
             outside[rows[:, None], named] = False
         tables.append(make_table(grid, block, headers, next(iter(header_rows), None), settings, caption))
-    lines = np.flatnonzero(outside.any(axis=1))[:MOST_CONTEXT]
-    context = tuple(_line(grid.cells[row, outside[row]]) for row in lines)
+    lines = np.flatnonzero(outside.any(axis=1))
+    lines = np.union1d(lines[:MOST_CONTEXT], lines[-MOST_CONTEXT:])
+    context = tuple(_line(whole.cells[row, outside[row]]) for row in lines)
     return [replace(table, context=context) for table in tables]
 
 
@@ -67,7 +73,7 @@ def _is_remark(grid: Grid, block: Block, headers: list[Header], above: Block, th
 
 
 def _line(cells: np.ndarray) -> str:
-    return " ".join(filter(None, map(text_of, cells[:20])))[:300]
+    return " ".join(filter(None, map(text_of, cells[:LINE_CELLS])))[:LINE_LENGTH]
 
 
 def make_table(
@@ -97,19 +103,22 @@ def make_table(
     table = Table(
         columns=tuple(columns), lexicon=grid.lexicon, sheet=grid.sheet, where=where, caption=caption
     )
+    if listed := as_listed(table, settings):
+        return listed
     if header_row is not None and (
         across := turned_pairs(table, settings) or turned(table, grid, header_row, settings)
     ):
         return across
-    columns = _filled_down([_by_its_cells(grid, column) for column in _with_unit_columns(columns)])
-    return replace(table, columns=(*_with_spanning_names(columns), *_sections(grid, columns, caption)))
+    columns = _filled_down([_by_its_cells(grid, c) for c in _with_unit_columns(with_coordinates(columns))])
+    table = replace(table, columns=(*_with_spanning_names(columns), *_sections(grid, columns, caption)))
+    return with_family(table, settings)
 
 
 def _labelled_rows(grid: Grid, block: Block) -> Block | None:
     """Rows of numbers with a name at the left of each, and none on top: the first row is the axis."""
     kinds = block.of(grid.kinds)
     wide = (kinds >= NUMBER).sum(axis=1) > 2
-    if not 2 <= wide.sum() <= 1000 or (kinds[wide, 0] != TEXT).any():
+    if not 2 <= wide.sum() <= MAX_SERIES or (kinds[wide, 0] != TEXT).any():
         return None
     labels = grid.cells[block.rows[wide], block.columns[0]].tolist()
     if len(set(labels)) < len(labels) or any(map(str.isdigit, grid.header(labels[0]).run)):
@@ -173,19 +182,9 @@ def _with_unit_columns(columns: list[Column]) -> list[Column]:
 
 
 def _filled_down(columns: list[Column]) -> list[Column]:
-    """A station that is written once, at the left of the rows of its trials, holds for them all."""
-    first = columns[0]
-    written = np.flatnonzero(first.kinds)
-    if not first.header.axial or not 1 < len(written) <= len(first.kinds) / 2 or written[0]:
-        return columns
-    steps = np.diff(written, append=len(first.kinds))
-    if np.ptp(steps) or not on_a_grid(first.values) or not any(c.count == len(c.kinds) for c in columns):
-        return columns
-    rows = np.repeat(written, steps)
-    return [
-        replace(first, cells=first.cells[rows], kinds=first.kinds[rows], values=first.values[rows]),
-        *columns[1:],
-    ]
+    """A value that is written once, at the left of a block of rows, holds for them all."""
+    full = next((at for at, column in enumerate(columns) if column.count == len(column.kinds)), 0)
+    return [*map(filled, columns[:full]), *columns[full:]]
 
 
 def _sections(grid: Grid, columns: list[Column], caption: str) -> list[Column]:
@@ -198,7 +197,12 @@ def _sections(grid: Grid, columns: list[Column], caption: str) -> list[Column]:
     for at in alone[:MOST_LABELS]:
         column = columns[int(np.argmax(kinds[:, at]))]
         head = grid.header(column.cells[at])
-        if column.is_numeric and head.role in IDENTIFIERS and head.run and len(head.name.split()) <= 3:
+        if (
+            column.is_numeric
+            and head.role in IDENTIFIERS
+            and head.run
+            and len(head.name.split()) <= LONGEST_SECTION
+        ):
             cells[at], role = head.name.strip("-=# "), head.role
     if not role:
         return []

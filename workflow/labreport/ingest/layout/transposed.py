@@ -1,52 +1,77 @@
 """Tables whose header holds the stations or sample times. They are turned, so that every table runs down."""
 
+import re
+
 import numpy as np
 from msgspec.structs import replace
 
 from labreport.ingest.cell import TEXT
 from labreport.ingest.cells.grid import Grid
-from labreport.ingest.headers import Header, parse_header
-from labreport.ingest.layout.labels import labels_of, matching, names_in, subject_columns
+from labreport.ingest.headers import Header
+from labreport.ingest.layout.labels import named_by
 from labreport.ingest.layout.marks import Mark, parse_mark
-from labreport.ingest.layout.table import Column, Table
-from labreport.ingest.lexicon import Lexicon
+from labreport.ingest.layout.row_names import row_headers
+from labreport.ingest.layout.table import Column, Table, filled
+from labreport.ingest.lexicon import words_of
 from labreport.ingest.refusal import check_series
-from labreport.ingest.vocabulary import IDENTIFIERS, QUANTITIES, SUMMARIES
+from labreport.ingest.vocabulary import BASELINE, IDENTIFIERS, SUMMARIES
 from labreport.settings import ReadSettings
 from labreport.spacing import counts_up
 from labreport.units import CONCENTRATION, LENGTH, TIME
+from labreport.wording import folded
 
 MOST_SUMMARY_ROWS = 20
 PARTS = ("cells", "kinds", "values", "places", "doubtful")
+COUNTED_ON = re.compile(r"(?i)\+ ?\d|after|post")
 
 
 def turned(table: Table, grid: Grid, row: int, settings: ReadSettings) -> Table | None:
     """The table with its rows as columns, or None if its header, in this row of the grid, is only names."""
-    marks = {
+    named = named_by(list(table.columns), settings.x, settings.y, *settings.columns.values())
+    told = [column for column in named if column.is_numeric]
+    marks = _marks(table, grid, row)
+    if len({mark.value for mark in marks.values()}) < 2:
+        return None
+    others = [column for column in table.columns if column not in marks and column.kinds.any()]
+    corner = _left_of(next(iter(marks)), others)
+    if _numbers_trials(marks, others, corner):
+        return None
+    listed_in = ("x" if settings.x else "y") if told else ""
+    one_list = bool(settings.x) != bool(settings.y) and len(told) > 1 and set(told) <= marks.keys()
+    if told and not one_list:
+        return None
+    marks = {column: marks[column] for column in told or marks}
+    start = [] if told else _baseline(corner, list(marks), grid, row)
+    marks = {column: replace(next(iter(marks.values())), value=0.0) for column in start} | marks
+    axis, body = _axis(marks, [column for column in corner if column not in start], grid, row)
+    remarks = tuple(f"{c.title} is taken as time 0, since the other times count on from it." for c in start)
+    return replace(across(table, list(marks), axis, body, settings), remarks=remarks, listed_in=listed_in)
+
+
+def _marks(table: Table, grid: Grid, row: int) -> dict[Column, Mark]:
+    return {
         column: mark
         for column in table.columns
         if (mark := parse_mark(grid.text(row, column.places[0, 1] - 1), grid.lexicon))
         if column.is_numeric or not column.kinds.any()
     }
-    if len({mark.value for mark in marks.values()}) < 2:
-        return None
-    others = [column for column in table.columns if column not in marks and column.kinds.any()]
-    corner = [column for column in others if column.places[0, 1] < next(iter(marks)).places[0, 1]]
-    told = names_in(settings.y, *settings.columns.values())
-    if _numbers_trials(marks, others, corner) or any(matching([*marks], name) for name in told):
-        return None
-    check_series(len(table.columns[0].cells) - MOST_SUMMARY_ROWS)
-    chosen = [c for name in names_in(settings.series, settings.condition) for c in matching(others, name)]
-    labels = [c for c in others if c in chosen or c.role in IDENTIFIERS or (c in corner and _is_label(c))]
-    axis, body = _axis(marks, corner, grid, row)
-    rows = _rows(list(marks), _row_headers(table, labels, body, settings))
-    rows = [row for row in rows if row.kinds.any()]
-    left_out = [
-        column.left_out(f"{column.title} gives no station or time")
-        for column in others
-        if column.is_numeric and column not in labels
-    ]
-    return replace(table, columns=(axis, *rows), across=True, left_out=tuple(left_out))
+
+
+def across(table: Table, columns: list[Column], axis: Column, body: Header, settings: ReadSettings) -> Table:
+    """With a series in each row of these columns. `body` says what they hold."""
+    check_series(len(columns[0].cells) - MOST_SUMMARY_ROWS)
+    others = [column for column in table.columns if column not in columns and column.kinds.any()]
+    chosen = named_by(others, settings.series, settings.condition)
+    chosen += filter(_is_label, _left_of(columns[0], others))
+    labels = [column for column in others if column in chosen or column.role in IDENTIFIERS]
+    rows = [row for row in _rows(columns, row_headers(table, labels, body, settings)) if row.kinds.any()]
+    aside = tuple(column for column in others if column.is_numeric and column not in labels)
+    left_out = tuple(column.left_out(f"{column.title} gives no station or time") for column in aside)
+    return replace(table, columns=(axis, *rows), across=True, aside=aside, left_out=left_out)
+
+
+def _left_of(first: Column, columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.places[0, 1] < first.places[0, 1]]
 
 
 def _is_label(column: Column) -> bool:
@@ -54,32 +79,54 @@ def _is_label(column: Column) -> bool:
     return counter or not (column.is_numeric or column.role in ("note", "date"))
 
 
+def is_baseline(text: str) -> bool:
+    return any(folded(word) in BASELINE for word in words_of(text))
+
+
+def _baseline(corner: list[Column], timed: list[Column], grid: Grid, row: int) -> list[Column]:
+    """The column before "+20 min" and "+40 min", if it is the baseline from which they count."""
+    found = [column for column in corner if column.is_numeric and is_baseline(column.header.name)]
+    texts = [grid.text(row, column.places[0, 1] - 1) for column in timed]
+    marks = [parse_mark(text, grid.lexicon) for text in texts if COUNTED_ON.search(text)]
+    later = [mark for mark in marks if mark and mark.value > 0 and mark.role in (TIME, "")]
+    return found if len(found) == 1 and len(later) == len(timed) else []
+
+
 def turned_pairs(table: Table, settings: ReadSettings) -> Table | None:
     """The same for a header such as "Subject, time_1, y_1, time_2, y_2", with a series in each row."""
-    labels = [column for column in table.columns if column.role in IDENTIFIERS and not column.header.run]
-    if not any(column.role in ("run", "subject") for column in labels) or settings.x or settings.y:
-        return None
     numbered = [c for c in table.columns if c.header.measured and c.header.run.isdigit() and c.count]
     times = [column for column in numbered if column.role == TIME]
     other = next((column.role for column in numbered if column.role != TIME), None)
     measured = [column for column in numbered if column.role == other]
-    if len(times) < 2 or [c.header.run for c in times] != [c.header.run for c in measured]:
+    runs = [[column.header.run for column in part] for part in (times, measured)]
+    if len(times) < 2 or runs[0] != runs[1] or settings.x or settings.y:
         return None
-    names = _row_headers(table, labels, Header(), settings)
-    if len({(name.run, name.condition) for name in names}) < len(names):
+    labels = [column for column in table.columns if column.role in IDENTIFIERS and not column.header.run]
+    names = row_headers(table, labels, Header(), settings)
+    if not (_name_each_row(labels, names) or _is_preset(times) or _is_preset(measured)):
         return None
     check_series(len(names) - MOST_SUMMARY_ROWS)
-    columns = []
-    for part in (times, measured):
-        first = part[0].header
-        headers = [
-            replace(name, role=first.role, unit=first.unit, tags=name.tags | first.tags | {"run"})
-            for name in names
-        ]
-        columns.append(_rows(part, headers, f" (columns like {part[0].title})"))
-    return replace(
-        table, columns=tuple(column for pair in zip(*columns, strict=True) for column in pair), across=True
-    )
+    pairs = zip(_rows_like(times, names), _rows_like(measured, names), strict=True)
+    return replace(table, columns=tuple(column for pair in pairs for column in pair), across=True)
+
+
+def _name_each_row(labels: list[Column], names: list[Header]) -> bool:
+    distinct = len({(name.run, name.condition) for name in names}) == len(names)
+    return distinct and any(column.role in ("run", "subject") for column in labels)
+
+
+def _is_preset(columns: list[Column]) -> bool:
+    """Whether each column holds one station or time, the same in every row."""
+    return not any(column.varies and column.count > 1 for column in columns)
+
+
+def _rows_like(columns: list[Column], names: list[Header]) -> list[Column]:
+    first = columns[0].header
+    headers = [
+        replace(name, role=first.role, unit=first.unit, tags=name.tags | first.tags | {"run"})
+        for name in names
+    ]
+    return _rows(columns, headers, f" (columns like {columns[0].title})")
 
 
 def _rows(columns: list[Column], headers: list[Header], which: str = "") -> list[Column]:
@@ -97,6 +144,8 @@ def _rows(columns: list[Column], headers: list[Header], which: str = "") -> list
 def _numbers_trials(marks: dict[Column, Mark], others: list[Column], corner: list[Column]) -> bool:
     """Whether the numbers in the header only count trials or subjects, as in "Position, T1, T2"."""
     roles = {mark.role for mark in marks.values()}
+    if LENGTH not in roles and any(c.header.measured and filled(c) is not c for c in corner):
+        return True  # a quantity that is set once for each block of trials is the x
     if roles != {""} and "sample" not in roles:
         return False
     if any(column.is_numeric and column.header.axial for column in others):
@@ -128,20 +177,18 @@ def _axis(marks: dict[Column, Mark], corner: list[Column], grid: Grid, row: int)
     The words around a number, a name that spans the columns, and the corner may each speak of either.
     """
     top, around = next((column.header, mark.body) for column, mark in marks.items())
-    side = next((column.header for column in reversed(corner) if column.role not in IDENTIFIERS), Header())
-    role = next((mark.role for mark in marks.values() if mark.role), "")
-    if not role and side.axial and side.role != CONCENTRATION:  # which is measured, and never preset
-        role = side.role
-    elif not role and top.role in (TIME, LENGTH) and not around.text:
-        role = top.role
+    # Beside a column of subjects, one of days names its own cells, and not the header's.
+    own = [column for column in corner if column.role not in IDENTIFIERS]
+    side = own[-1].header if own and (len(own) == len(corner) or own[-1].header.unit != "d") else Header()
+    role = next((mark.role for mark in marks.values() if mark.role), "") or _role_of_numbers(
+        top, around, side
+    )
     hints = [head for head in (around, top, side) if head.measured and head.role != role]
     if not role and any(column.role == "subject" for column in corner):  # T0, T1 and T2 are samples
         hints = [head for head in hints if head.role != TIME]
-    speakers = [head for head in (side, top, around) if head.role == role or (head is side and not head.role)]
-    own = max(speakers, key=lambda head: bool(head.unit), default=Header())
     indices = [column.places[0, 1] - 1 for column in marks]
     column = Column(
-        header=own,
+        header=Header(),
         cells=grid.cells[row, indices],
         kinds=grid.kinds[row, indices],
         values=grid.values[row, indices],
@@ -149,68 +196,19 @@ def _axis(marks: dict[Column, Mark], corner: list[Column], grid: Grid, row: int)
         doubtful=grid.doubtful[row, indices],
         where=f"row {row + 1}",
     )
-    header = replace(own, role=role, run="", tags=own.tags - SUMMARIES.keys())
-    if not own.unit and (own is not side or (role and not side.role)):
-        header = Header(role=role)
     body = max(hints, key=lambda head: bool(head.unit), default=Header())
-    return from_marks(column, list(marks.values()), header), body
+    return from_marks(column, list(marks.values()), _axis_header(role, top, around, side)), body
 
 
-def _row_headers(table: Table, labels: list[Column], body: Header, settings: ReadSettings) -> list[Header]:
-    """A header for each row, from the labels at its left."""
-    conditions = [column for name in names_in(settings.condition) for column in matching(labels, name)]
-    roles = ("condition", "group") if any(column.role == "subject" for column in labels) else ("condition",)
-    conditions = conditions or [column for column in labels if column.role in roles]
-    named = [column for name in names_in(settings.series) for column in matching(labels, name)]
-    who = subject_columns([column for column in labels if column not in conditions], named)
-    written = {column: labels_of(column, fill=len(labels) > 1) for column in labels}
-    headers: list[Header] = []
-    for at in range(len(table.columns[0].cells)):
-        texts = {column: written[column][at] for column in labels if written[column][at]}
-        if headers and not texts:  # a label holds for the rows below it
-            headers.append(replace(headers[-1], text="", name="", run="", subject=""))
-            continue
-        header = _row_header(
-            {column: text for column, text in texts.items() if column not in conditions},
-            body,
-            who,
-            table.lexicon,
-        )
-        condition = "/".join(texts[column] for column in conditions if column in texts)
-        tags = header.tags | {"condition"} if condition else header.tags
-        headers.append(replace(header, condition=condition, tags=tags))
-    return headers
+def _role_of_numbers(top: Header, around: Header, side: Header) -> str:
+    if side.axial and side.role != CONCENTRATION:  # which is measured, and never preset
+        return side.role
+    return top.role if top.role in (TIME, LENGTH) and not around.text else ""
 
 
-def _label_header(column: Column, text: str, lexicon: Lexicon) -> Header:
-    head = parse_header(text, lexicon)
-    summary = bool(head.tags & SUMMARIES.keys()) and text.isupper() <= (column.role != "subject")
-    worked = len(text) > 3 and (
-        head.role == "other" or (head.role not in (TIME, LENGTH) and head.tags & QUANTITIES.keys())
-    )
-    if column.role in IDENTIFIERS and not (head.unit or summary or worked):
-        return Header(text=text, name=text, tags=head.tags & {"control"})  # a name, though it be T1 or S2
-    return head
-
-
-def _row_header(texts: dict[Column, str], body: Header, who: list[Column], lexicon: Lexicon) -> Header:
-    heads = [_label_header(column, text, lexicon) for column, text in texts.items()]
-    quantity = next((h.role for h in heads if h.measured or (h.role == "other" and h.plain)), "")
-    return Header(
-        text=" ".join(head.text for head in heads),
-        name=" ".join(head.name for head in heads),
-        role=quantity or body.role or "run",
-        symbol=heads[0].symbol if len(heads) == 1 else "",
-        stem=heads[0].stem if len(heads) == 1 else "",
-        above=body.text,
-        unit=next((head.unit for head in heads if head.unit), body.unit),
-        run="/".join(filter(None, (head.run if head.measured else head.name for head in heads))),
-        tags=body.tags.union(*(head.tags for head in heads), (column.role for column in texts)),
-        plain=all(head.plain for head in heads),
-        clock=next((head.clock for head in heads if head.clock), body.clock),
-        subject="/".join(
-            head.text
-            for column, head in zip(texts, heads, strict=True)
-            if column in who and not head.tags & SUMMARIES.keys()
-        ),
-    )
+def _axis_header(role: str, top: Header, around: Header, side: Header) -> Header:
+    speakers = [head for head in (side, top, around) if head.role == role or (head is side and not head.role)]
+    own = max(speakers, key=lambda head: bool(head.unit), default=Header())
+    if not own.unit and (own is not side or (role and not side.role)):
+        return Header(role=role)
+    return replace(own, role=role, run="", tags=own.tags - SUMMARIES.keys())

@@ -11,10 +11,11 @@ from labreport.ingest.columns.matcher import Match
 from labreport.ingest.columns.narrowing import has_steps
 from labreport.ingest.layout.table import on_sheet
 from labreport.ingest.refusal import Unreadable, check_series
-from labreport.ingest.series.axes import column_axis, in_units, with_all_errors, with_formulas
-from labreport.ingest.series.describe import describe, questions
+from labreport.ingest.series.axes import column_axis, in_units, with_all_errors, with_formulas, with_some_unit
+from labreport.ingest.series.describe import describe
 from labreport.ingest.series.merging import named_runs, unique_names, without_copies
 from labreport.ingest.series.omissions import Omission, merged, troubles
+from labreport.ingest.series.questions import questions
 from labreport.ingest.series.runs import Extract, Run, extract
 from labreport.result import Finding
 from labreport.settings import ReadSettings
@@ -48,7 +49,7 @@ def assemble(
         dataset,
         series=tuple(replace(one, name=name) for one, name in zip(dataset.series, names, strict=True)),
         left_out=tuple(dict.fromkeys(dataset.left_out)),
-        findings=(*dataset.findings, *questions(dataset, extracts[0], runs[0])),
+        findings=(*dataset.findings, *questions(dataset, extracts, runs[0], settings)),
         notes=describe(dataset, extracts, runs, settings, remarks),
     )
 
@@ -100,6 +101,7 @@ def _with_axes(
     experiment = _as_timed(matches[0], runs, settings)
     if experiment.plain:
         x, y = columns.values()
+        x = with_some_unit(x, y, next(iter(runs[0].columns.values())), settings)
         return replace(dataset, declaration=experiment, x=x, y=y, series=tuple(map(_series, runs))), runs
     assignment = matches[0].assignment
     way = next(way for way in experiment.ways() if way.columns == assignment.way.columns)

@@ -13,9 +13,11 @@ from labreport.experiments.schema import Experiment, Way
 from labreport.experiments.working import Constant, axis_calculations, constants_of
 from labreport.ingest.columns.matcher import Match
 from labreport.ingest.columns.notes import stated_unit
+from labreport.ingest.layout.table import Column
+from labreport.ingest.lexicon import NUMBER
 from labreport.ingest.refusal import Unreadable
 from labreport.ingest.series.runs import Run
-from labreport.ingest.vocabulary import IDENTIFIERS
+from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS
 from labreport.settings import ReadSettings
 from labreport.wording import sentence
 
@@ -24,7 +26,7 @@ def column_axis(name: str, runs: list[Run], matches: list[Match], settings: Read
     """A variable in the file's first unit. A column without one has that of its fellows."""
     experiment, found = matches[0].experiment, matches[0].assignment.found.get(name)
     variable, unit = experiment.columns[name], next(filter(None, (run.units[name] for run in runs)), "")
-    if found and found.numbered and not (variable.step or unit or settings.x_values):
+    if found and found.numbered and variable.numbered and not (variable.step or unit or settings.x_values):
         return Axis(label=sentence(variable.numbered), symbol="n", unit=variable.numbered)
     if not (variable.names or variable.label or variable.unit):
         return Axis(label=_shared_name(name, runs) or name, symbol=name, unit=unit)
@@ -37,6 +39,16 @@ def column_axis(name: str, runs: list[Run], matches: list[Match], settings: Read
         unit=unit or declared,
         assumed=bool(declared and not unit),
     )
+
+
+def with_some_unit(x: Axis, y: Axis, column: Column, settings: ReadSettings) -> Axis:
+    """A slope is in y's unit alone only if x is a count. Otherwise it is per whatever x is in."""
+    counted = column.role in ("index", NUMBER, *COUNTERS, *IDENTIFIERS) or column.header.tags & {
+        "index",
+        "statistic",
+    }
+    unknown = y.unit and not (x.unit or counted) and settings.model in (None, "line")
+    return replace(x, unit="unit") if unknown else x
 
 
 def _shared_name(name: str, runs: list[Run]) -> str:

@@ -24,6 +24,15 @@ EARLIEST = 5  # o'clock; a series that starts with a smaller number counts from 
 SLOWEST_STEP = (
     30  # seconds from one stopwatch reading to the next; beyond that, a field may have been taken for another
 )
+LARGEST_BESIDE_CLOCKS = 1000  # a larger plain number shows that the column is not one of times
+FEWEST_OF_DAY = 3  # plain numbers that can show themselves to be times of day
+MANY_MINUTES = 10  # different ones, all under 60, that are not chance
+TO_THE_MINUTE = 2e-3  # how near a share of a day is to a whole minute
+EARLIEST_DATE = 30_000  # a spreadsheet's day number, in 1982
+SHORT_SPAN = 600  # seconds, below which clock times are given in seconds
+LONGEST_SAMPLING = 180  # minutes from one sample to the next, if 3:45 is to be hours and minutes
+# How far a clock goes back when it starts again, and forward when the rows run back over midnight.
+HOUR_TURN, NOON_TURN, MIDNIGHT_BACK = 0.8 * HOUR, 7 * HOUR, 20 * HOUR
 
 
 def holds_clock_times(column: Column) -> bool:
@@ -32,28 +41,36 @@ def holds_clock_times(column: Column) -> bool:
     if 2 * len(clocks) > column.count:
         return True
     dated = any(read_cell(cell).date for cell in clocks)
-    return column.role != units.LENGTH and not dated and bool(np.nanmax(np.abs(column.values)) < 1000)
+    return (
+        column.role != units.LENGTH
+        and not dated
+        and bool(np.nanmax(np.abs(column.values)) < LARGEST_BESIDE_CLOCKS)
+    )
 
 
 def hours_of_day(values: np.ndarray) -> np.ndarray | None:
     """Times of day typed as 8.30 or 0830, or saved as a spreadsheet's share of a day. Otherwise None."""
     known = values[np.isfinite(values)]
     distinct = np.unique(known)
-    if len(distinct) < 3 or distinct[0] < 0:
+    if len(distinct) < FEWEST_OF_DAY or distinct[0] < 0:
         return None
     for hundred in (100, 1):
         hours, minutes = np.divmod((distinct * hundred).round(6), 100)
         if known[0] * hundred >= 100 * EARLIEST and hours[-1] < 24 and not (minutes % 1).any():
             seen = set(minutes.tolist()) - {0}
             # Quarters of an hour, or many numbers in several hours of which none ends in 60 to 99.
-            gapped = np.ptp(hours) > 0 and (len(seen) >= 10 or seen == {10, 20, 30, 40, 50})
+            gapped = np.ptp(hours) > 0 and (len(seen) >= MANY_MINUTES or seen == {10, 20, 30, 40, 50})
             if seen and max(seen) < 60 and (seen <= {15, 30, 45} or gapped):
                 hours, minutes = np.divmod((values * hundred).round(6), 100)
                 return hours + minutes / 60
     # Whole minutes of a day, which would be endless decimals of a minute as hours.
-    of_day, of_hour = (np.abs(distinct * n - (distinct * n).round()).max() < 2e-3 for n in (1440, 60))
+    of_day, of_hour = (
+        np.abs(distinct * n - (distinct * n).round()).max() < TO_THE_MINUTE for n in (1440, 60)
+    )
     endless = (distinct != distinct.round(5)).any()
-    shares = known[0] >= EARLIEST / 24 and (distinct[-1] < 1 or distinct[0] > 30_000)  # or with their dates
+    shares = known[0] >= EARLIEST / 24 and (
+        distinct[-1] < 1 or distinct[0] > EARLIEST_DATE
+    )  # or with their dates
     return (values * 1440).round() / 60 if of_day and endless and shares and not of_hour else None
 
 
@@ -82,7 +99,7 @@ def clock_times(
     values = _beside_clocks(column, as_seconds=first != "h" or pace == "stopwatch")
     values[rows] = seconds
     if unit not in SECONDS or (pace == "stopwatch" and not settings.x_unit):
-        unit = "s" if pace == "stopwatch" or (pace == "any" and np.ptp(seconds) < 600) else first
+        unit = "s" if pace == "stopwatch" or (pace == "any" and np.ptp(seconds) < SHORT_SPAN) else first
     return values / SECONDS[unit], unit, first, bool(days)
 
 
@@ -122,7 +139,7 @@ def _first_field(fields: np.ndarray, stated: str, unit: str, pace: Pace) -> str 
 def _hours_or_minutes(step: float, of_day: bool, unit: str, pace: Pace) -> str | None:
     if unit in ("min", "s") and (step >= 60 or (pace == "any" and not of_day)):
         return "min"
-    if unit == "h" or (pace == "day" and (step < 180 or of_day)) or (unit == "min" and of_day):
+    if unit == "h" or (pace == "day" and (step < LONGEST_SAMPLING or of_day)) or (unit == "min" and of_day):
         return "h"
     return None
 
@@ -147,11 +164,11 @@ def elapsed(times: np.ndarray, unit: str, first: str, dated: bool) -> tuple[np.n
     if dated or seconds.max() > DAY:
         turns = np.zeros(len(steps))
     elif first != "h":  # a display of minutes and seconds starts again each hour
-        turns = HOUR * ((steps < -0.8 * HOUR) & (seconds.max() < HOUR))
+        turns = HOUR * ((steps < -HOUR_TURN) & (seconds.max() < HOUR))
     elif seconds.min() >= HOUR and seconds.max() < 13 * HOUR:  # a twelve-hour clock
-        turns = DAY / 2 * (steps < -7 * HOUR)
+        turns = DAY / 2 * (steps < -NOON_TURN)
     else:
-        turns = DAY * ((steps < -DAY / 2).astype(float) - (steps > 20 * HOUR))
+        turns = DAY * ((steps < -DAY / 2).astype(float) - (steps > MIDNIGHT_BACK))
     of_day = dated or (first == "h" and bool(seconds[0] >= HOUR))
     # Rounded, so that 09:06 less 09:00 is 0.1 h to the last digit.
     return (seconds + np.cumsum(turns) - seconds[0] * of_day).round(6) / SECONDS[unit], of_day

@@ -1,11 +1,9 @@
-"""The sentences of "How this file was read", and the questions that the reading leaves."""
+"""The sentences of "How this file was read"."""
 
 from labreport.dataset import Axis, Dataset
 from labreport.experiments import GENERIC
-from labreport.ingest.columns.evidence import Rank
 from labreport.ingest.layout.table import Column
 from labreport.ingest.series.runs import Extract, Run
-from labreport.result import Finding
 from labreport.rounding import count, measurement
 from labreport.settings import ReadSettings
 from labreport.wording import listed, quoted, sentence
@@ -18,7 +16,6 @@ REASONS = {
     "unknown": "the columns match no known experiment",
 }
 TIMED = {"stations": "the positions are preset", "clock": "the times tick like a sensor’s clock"}
-NARROW = 20  # plausible results that span less than this factor would show a wrong unit
 MOST_TITLES, LONGEST_TITLES = 3, 60
 
 
@@ -105,14 +102,14 @@ def _units(
         if axis.assumed and name not in spaced:
             changes = f" (the setting {setting} changes that)" * bool(setting)
             parts.append(f"{nouns[name]} has no unit, so {axis.unit} is assumed{changes}")
-        elif axis.unit and not _is_counted(axis):
+        elif axis.unit and not is_counted(axis):
             source = ", as the settings say" if getattr(settings, setting, None) else ""
             converted = f", converted from {listed(others, 4)} where needed" if others else ""
             parts.append(f"{nouns[name]} is in {axis.unit}{source}{converted}")
     return _sentence(parts)
 
 
-def _is_counted(axis: Axis) -> bool:
+def is_counted(axis: Axis) -> bool:
     return axis.unit == axis.label.lower()
 
 
@@ -131,77 +128,3 @@ def _series(dataset: Dataset, extracts: list[Extract]) -> str:
     reason = extracts[0].match.reason
     because = TIMED[experiment.timed] if experiment.timed and reason == "columns" else REASONS[reason]
     return f"Read as the experiment {experiment.name}, because {because}: {what}."
-
-
-def questions(dataset: Dataset, found: Extract, run: Run) -> list[Finding]:
-    asked = (
-        _per_sample(dataset, run),
-        _rivals(dataset, found),
-        _by_order(dataset, found, run),
-        _no_units(dataset, found),
-    )
-    return [finding for finding in asked if finding]
-
-
-def _per_sample(dataset: Dataset, run: Run) -> Finding | None:
-    if dataset.declaration.is_open or not _is_counted(dataset.x):
-        return None
-    noun, title = dataset.x.unit, next(iter(run.columns.values())).title
-    message = (
-        f"The numbers in {title} count the {noun}s but are not times, so the result is a change per "
-        f"{noun}. For a rate, give the {noun} times in the setting x_values, and their unit in x_unit."
-    )
-    return Finding(code="sample-index", title=f"Rate is per {noun}", message=message, matters=False)
-
-
-def _rivals(dataset: Dataset, found: Extract) -> Finding | None:
-    """An experiment whose further columns only tell this one's series apart is no rival."""
-    used = found.match.assignment.columns
-    names = [
-        each.experiment.name
-        for each in found.match.rivals
-        if each.columns == used or each.columns - {*used, *found.keys}
-    ]
-    message = (
-        f"The columns fit the experiment {dataset.experiment}, which was used, but also {listed(names)}. "
-        "Put the experiment’s name in a line above the table, or set experiment."
-    )
-    config = f"experiment: {dataset.experiment}"
-    return (
-        Finding(code="which-experiment", title="Which experiment?", message=message, config=config)
-        if names
-        else None
-    )
-
-
-def _by_order(dataset: Dataset, found: Extract, run: Run) -> Finding | None:
-    guessed = [name for name, each in found.match.assignment.found.items() if each.rank == Rank.ORDER]
-    if not dataset.declaration.result or len(guessed) < 2:
-        return None
-    taken = listed(
-        f"{run.columns[name].title} as the {dataset.declaration.label(name).lower()}" for name in guessed
-    )
-    message = f"No name says which column is which, so their order decided: {taken}. Name each in its header."
-    return Finding(code="which-column", title="Which column is which?", message=message)
-
-
-def _no_units(dataset: Dataset, found: Extract) -> Finding | None:
-    """Nobody has said that the course uses these units, and the result's size would not show a slip."""
-    assumed = [
-        f"{axis.label.lower()} in {axis.unit}"
-        for axis in dataset.columns.values()
-        if axis.assumed and axis.unit != "s"
-    ]
-    told = any(limits.high < NARROW * limits.low for limits in dataset.declaration.plausible)
-    if not assumed or told or found.match.reason == "setting":
-        return None
-    message = (
-        f"The file does not name all its units, so it was read with {listed(assumed)}. In any other unit the "
-        "result is wrong by a large factor. Write each unit in its header, in brackets."
-    )
-    return Finding(
-        code="assumed-units",
-        title="Which units?",
-        message=message,
-        config=f"experiment: {dataset.experiment}",
-    )

@@ -5,6 +5,7 @@ import numpy as np
 from labreport import units
 from labreport.experiments.schema import Variable
 from labreport.ingest.cell import text_of
+from labreport.ingest.columns.evidence import Rank, rank
 from labreport.ingest.columns.matcher import Match
 from labreport.ingest.layout.labels import required
 from labreport.ingest.layout.table import Column
@@ -46,9 +47,7 @@ def _owners(column: Column, match: Match, each: bool) -> list[Column]:
     """The columns that the errors belong to. `each`: there are enough for every trial to have its own."""
     header = column.header
     used = list(dict.fromkeys(owner for binding in match.bindings for owner in binding.values()))
-    named = [owner for owner in used if _names(column, owner)]
-    if not named and header.unit not in ("", "%"):
-        named = [owner for owner in used if units.factor(header.unit, owner.header.unit)]
+    named = [owner for owner in used if _names(column, owner)] or _of_its_kind(column, match, used)
     if len(named) == 1 or (not named and (header.measured or header.unit not in ("", "%"))):
         return named
     if same_run := [owner for owner in named if header.run and owner.header.run == header.run]:
@@ -57,6 +56,15 @@ def _owners(column: Column, match: Match, each: bool) -> list[Column]:
         return named if "error" in header.tags and "mean" not in header.tags else []
     order = [other.where for other in match.table.columns]
     return [owner for owner in named or used if owner.where == order[order.index(column.where) - 1]]
+
+
+def _of_its_kind(column: Column, match: Match, used: list[Column]) -> list[Column]:
+    """Those of the variable that the errors are named after, or else those in a unit like theirs."""
+    header = column.header
+    variables = [name for name in match.bindings[0] if rank(header, match.experiment, name) >= Rank.NAME]
+    named = list(dict.fromkeys(binding[name] for binding in match.bindings for name in variables))
+    has_unit = header.unit not in ("", "%")
+    return named or [owner for owner in used if has_unit and units.factor(header.unit, owner.header.unit)]
 
 
 def _without_signs(column: Column) -> Column:

@@ -12,6 +12,8 @@ from labreport.ingest.series.runs import Extract, Run
 from labreport.ingest.series.splitting import MOST_CONDITIONS
 from labreport.ingest.series.statistics import statistic_of
 
+LONGEST_CAPTION = 40  # characters
+
 
 def without_copies(extracts: list[Extract]) -> tuple[list[Extract], list[LeftOut]]:
     """People copy their numbers, or their averages, to a second table to draw a chart from."""
@@ -80,7 +82,7 @@ def named_runs(extracts: list[Extract]) -> list[Run]:
     runs, stems = [], []
     for found in extracts:
         table = found.match.table
-        caption = table.caption.strip("#-=: ")[:40] if sheets[table.sheet] > 1 else ""
+        caption = table.caption.strip("#-=: ")[:LONGEST_CAPTION] if sheets[table.sheet] > 1 else ""
         place = f"{table.sheet if len(sheets) > 1 else ''} {caption}".strip()
         for run in found.runs:
             subject = run.subject or subject_in(place)

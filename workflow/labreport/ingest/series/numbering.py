@@ -5,15 +5,18 @@ from msgspec.structs import replace
 
 from labreport import units
 from labreport.ingest.columns.matcher import Match
-from labreport.ingest.columns.notes import stated_spacing
+from labreport.ingest.columns.notes import stated_lengths, stated_spacing
 from labreport.ingest.columns.stand_ins import counts_laps
 from labreport.ingest.layout.table import Column
 from labreport.ingest.refusal import Unreadable
 from labreport.ingest.series.values import Numbers
+from labreport.result import Finding
 from labreport.rounding import number, with_unit
 from labreport.settings import ReadSettings
 from labreport.spacing import counts_up
-from labreport.wording import quoted
+from labreport.wording import listed, quoted
+
+FEWEST_NOTED = 3  # lengths in a line that lists the stations. Two may be a ramp's height and length
 
 
 def _in_order(
@@ -48,32 +51,55 @@ def sample_times(x: Column, numbers: Numbers, rows: np.ndarray, settings: ReadSe
 
 def station_positions(
     match: Match, name: str, column: Column, numbers: Numbers, kept: np.ndarray, settings: ReadSettings
-) -> tuple[Numbers, str]:
-    """The numbers of a variable that declares a `step`, and what is to be said of them."""
-    numbered, unit = match.assignment.found[name].numbered, match.experiment.unit(name)
+) -> tuple[Numbers, str, Finding | None]:
+    """The numbers of a variable that declares a `step`, and what is to be said or asked of them."""
+    numbered, values = match.assignment.found[name].numbered, np.where(kept, numbers.values, np.nan)
     if given := settings.stations or (settings.x_values if numbered else None):
-        values = _in_order(np.where(kept, numbers.values, np.nan), given, "stations", "stations", column)
-        return replace(numbers, values=values), "The positions of the stations are those in the settings."
+        placed = replace(numbers, values=_in_order(values, given, "stations", "stations", column))
+        return placed, "The positions of the stations are those in the settings.", None
     if not numbered:
-        return replace(numbers, values=numbers.values * _station_numbers(match, column)), ""
+        return replace(numbers, values=numbers.values * _station_numbers(match, column)), "", None
     steps = np.diff(np.unique(numbers.values[np.isfinite(numbers.values)]))
     own_places = settings.spacing is None and not (steps.size and steps.min() == 1)  # 5, 10, 15
     if own_places or (numbers.unit and not settings.y_unit):
-        return numbers, ""
-    dimension = units.dimension(unit)
-    stated = (
-        stated_spacing(match.table, dimension)
-        if settings.spacing is None
-        else _spacing(settings.spacing, dimension)
+        return numbers, "", None
+    unit = match.experiment.unit(name)
+    dimension = units.dimension(unit) or units.LENGTH
+    noted = stated_lengths(match.table, dimension)
+    told = None if settings.spacing is None else _spacing(settings.spacing, dimension)
+    if not told and (by_note := _as_noted(replace(numbers, values=values), noted, column)):
+        return by_note, "The positions of the stations are those in the line that lists them.", None
+    if not (stated := told or stated_spacing(match.table, dimension)):
+        return _assumed_spacing(numbers, match.experiment.columns[name].step or 1, unit, noted)
+    size, own = stated
+    remark = f"The stations are {with_unit(number(size), own or numbers.unit or unit)} apart."
+    return replace(numbers, values=numbers.values * size, unit=own or numbers.unit), remark, None
+
+
+def _as_noted(numbers: Numbers, noted: list[tuple[list[float], str]], column: Column) -> Numbers | None:
+    """With the positions of the one line that has a length for each station, in rising order."""
+    count = len(np.unique(numbers.values[np.isfinite(numbers.values)]))
+    fitting = [(sizes, unit) for sizes, unit in noted if len(sizes) == count and (np.diff(sizes) > 0).all()]
+    if len(fitting) != 1 or count < FEWEST_NOTED:
+        return None
+    sizes, unit = fitting[0]
+    return replace(
+        numbers, values=_in_order(numbers.values, tuple(sizes), "stations", "stations", column), unit=unit
     )
-    size, own = stated or (match.experiment.columns[name].step or 1, "")
-    shown = with_unit(number(size), own or numbers.unit or unit)
-    remark = (
-        f"are {shown} apart"
-        if stated
-        else f"are taken to be {shown} apart (the setting spacing changes that)"
+
+
+def _assumed_spacing(
+    numbers: Numbers, step: float, unit: str, noted: list[tuple[list[float], str]]
+) -> tuple[Numbers, str, Finding | None]:
+    shown = with_unit(number(step), numbers.unit or unit)
+    remark = f"The stations are taken to be {shown} apart (the setting spacing changes that)."
+    lengths = listed([with_unit(number(size), own) for sizes, own in noted for size in sizes], 6)
+    message = (
+        f"The stations are taken to be {shown} apart, but a note in the file speaks of {lengths}. Write each "
+        "station’s position in the table, or give them in the setting spacing or stations."
     )
-    return replace(numbers, values=numbers.values * size, unit=own or numbers.unit), f"The stations {remark}."
+    question = Finding(code="which-spacing", title="Where are the stations?", message=message)
+    return replace(numbers, values=numbers.values * step), remark, question if noted else None
 
 
 def _station_numbers(match: Match, column: Column) -> np.ndarray | float:

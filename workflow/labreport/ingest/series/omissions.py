@@ -8,8 +8,9 @@ from msgspec import Struct
 from labreport.dataset import LeftOut, cell_name
 from labreport.ingest.cell import EMPTY, MISSING, NUMBER, TEXT, UNDETECTED, text_of
 from labreport.ingest.layout.table import Column, on_sheet, rows_title
+from labreport.ingest.vocabulary import OCCASIONS
 from labreport.result import Finding
-from labreport.wording import listed, quoted
+from labreport.wording import folded, listed, quoted
 
 MOST_LISTED = 40
 TROUBLES = {
@@ -24,6 +25,7 @@ TROUBLES = {
         "unit, and any remark in the next column.",
     ),
 }
+MOST_APART = 3  # entries with one reason
 
 
 class Omission(Struct, frozen=True):
@@ -52,7 +54,8 @@ def omission(column: Column, at: int, label: str, whole_row: bool, among_points:
         reason = (
             f"{quoted(text)} {'is not a number' if kind in (TEXT, MISSING) else 'cannot be the ' + label}"
         )
-        if kind >= NUMBER or (kind == TEXT and among_points and re.search(r"(?<![^\W\d])\d", text)):
+        meant = re.search(r"(?<![^\W\d])\d", text) or folded(text) in OCCASIONS
+        if kind >= NUMBER or (kind == TEXT and among_points and meant):
             trouble = "unread-cell"
     return Omission(row, 0 if whole_row else index, reason, trouble, cell_name(row, index), text)
 
@@ -68,7 +71,7 @@ def merged(omissions: Iterable[Omission], sheet: str) -> list[LeftOut]:
             runs.append([item])
     entries = []
     for reason, runs in by_reason.items():
-        if len(runs) > 3:
+        if len(runs) > MOST_APART:
             items = sorted((item for run in runs for item in run), key=lambda item: (item.row, item.column))
             names = [cell_name(item.row, item.column).removeprefix("row ") for item in items]
             entries.append(

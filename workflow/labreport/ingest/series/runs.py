@@ -20,6 +20,7 @@ from labreport.ingest.series.omissions import Omission, omission
 from labreport.ingest.series.splitting import Rows, restarts, split_rows
 from labreport.ingest.series.statistics import restated_trials, summary_rows
 from labreport.ingest.series.values import Numbers, numbers_in
+from labreport.result import Finding
 from labreport.settings import ReadSettings
 from labreport.wording import sentence
 
@@ -54,6 +55,7 @@ class Extract(Struct, kw_only=True, eq=False, dict=True):
     omissions: list[Omission] = []
     left_out: list[LeftOut] = []
     remarks: list[str] = []
+    question: Finding | None = None
     error_sources: dict[str, str] = {}  # by variable
 
     @cached_property
@@ -63,7 +65,8 @@ class Extract(Struct, kw_only=True, eq=False, dict=True):
 
 def extract(match: Match, settings: ReadSettings) -> Extract:
     match, restated = _without_restated(match)
-    found, table = Extract(match=match, left_out=[*match.left_out, *restated]), match.table
+    table = match.table
+    found = Extract(match=match, left_out=[*match.left_out, *restated], remarks=list(table.remarks))
     check_series(len(match.bindings))
     places = match.pairs[0][0].places
     kept = np.ones(len(places), bool)
@@ -111,8 +114,8 @@ def _numbers(found: Extract, kept: np.ndarray, settings: ReadSettings) -> dict[C
         own = numbers_in(
             column, variable, getattr(settings, f"{axis}_unit", None), match.experiment.molar_mass, settings
         )
-        if variable.step:
-            own, remark = station_positions(match, name, column, own, kept, settings)
+        if variable.step or _is_placed(match, name, settings):
+            own, remark, found.question = station_positions(match, name, column, own, kept, settings)
             found.remarks += [remark] * bool(remark)
         errors, source = stated_errors(match, column, own, f"{axis}_error", errors_of.get(column), settings)
         values = own.values if name in found.axis_of else _held(own.values, np.flatnonzero(kept))
@@ -120,6 +123,17 @@ def _numbers(found: Extract, kept: np.ndarray, settings: ReadSettings) -> dict[C
         if source:
             found.error_sources[name] = source
     return numbers
+
+
+def _is_placed(match: Match, name: str, settings: ReadSettings) -> bool:
+    """Whether `stations` or `spacing` gives a variable that the file only counts off."""
+    given = settings.gives_an_axis and not settings.x_values
+    return (
+        given
+        and bool(match.experiment.is_open or match.table.listed_in)
+        and name in match.assignment.found
+        and match.assignment.found[name].numbered
+    )
 
 
 def _held(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -15,6 +15,12 @@ from labreport.settings import ReadSettings
 
 MOST_CONDITIONS = 12
 Labels = dict[Column, list[str]]
+# The share of a label's groups that have two points or more: if its name says what it is, and if not.
+WHOLE_IF_NAMED, WHOLE_IF_NOT = 0.5, 0.8
+REPEATED = 0.5  # the share of the preset values that several series have
+SHORTEST_STRETCH = 3  # rows for each value of a number that labels series, and for each new start
+UNLABELLED = 0.1  # the share of rows that a column of labels may leave empty
+SHARED = 0.7  # the share of a series' preset values that the longest series has too
 
 
 class Rows(Struct, frozen=True, kw_only=True, eq=False):
@@ -119,12 +125,12 @@ def _separates(
     points, first = np.unique(groups * (preset.max() + 1) + preset, return_index=True)
     sizes = np.bincount(groups[first])
     if column.role in ("run", "subject", "condition"):
-        return bool(np.mean(sizes >= 2) >= 0.5)
-    if np.mean(sizes >= 2) < 0.8 or groups.max() == so_far.max():
+        return bool(np.mean(sizes >= 2) >= WHOLE_IF_NAMED)
+    if np.mean(sizes >= 2) < WHOLE_IF_NOT or groups.max() == so_far.max():
         return False
     repeated = len(groups) - (_combined(so_far, preset).max() + 1)
     if repeated and len(groups) - len(points) < repeated:
-        return bool(column.role == "group" or np.mean(np.bincount(preset[first]) > 1) >= 0.5)
+        return bool(column.role == "group" or np.mean(np.bincount(preset[first]) > 1) >= REPEATED)
     # A sensor's times differ from run to run, but start again with each.
     changes = np.flatnonzero(np.diff(groups))
     return len(changes) == groups.max() and bool((x[changes + 1] < x[changes]).all()) and sizes.min() > 2
@@ -145,8 +151,10 @@ def _may_identify(column: Column, valid: np.ndarray) -> bool:
         return False
     if column.is_numeric:  # a ramp's angle or a ball's mass: few values, each held for a stretch of rows
         values = column.values[valid]
-        return bool(column.header.text and np.count_nonzero(np.diff(values)) < len(values) / 3)
-    return bool(np.isin(column.kinds[valid], (EMPTY, MISSING)).mean() < 0.1) or _heads_runs(column, valid)
+        return bool(column.header.text and np.count_nonzero(np.diff(values)) < len(values) / SHORTEST_STRETCH)
+    return bool(np.isin(column.kinds[valid], (EMPTY, MISSING)).mean() < UNLABELLED) or _heads_runs(
+        column, valid
+    )
 
 
 def _heads_runs(column: Column, valid: np.ndarray) -> bool:
@@ -172,13 +180,13 @@ def restarts(x: np.ndarray, y: np.ndarray) -> list[Rows]:
         return []
     for preset in (y[rows], x[rows]):
         starts = np.flatnonzero(np.diff(preset) < 0) + 1
-        if not 0 < len(starts) <= len(rows) / 3 or not back[starts - 1].all():
+        if not 0 < len(starts) <= len(rows) / SHORTEST_STRETCH or not back[starts - 1].all():
             continue
         parts = np.split(preset, starts)
         longest = max(parts, key=len)
         if all(
             len(np.unique(part)) > 2
-            and (np.isin(part, longest).mean() > 0.7 or part[0] == longest[0])
+            and (np.isin(part, longest).mean() > SHARED or part[0] == longest[0])
             and part[0] < longest[len(longest) // 2]
             and part[len(part) // 2] <= longest[-1]
             and part[1] < longest[-1]

@@ -5,21 +5,28 @@ import re
 import numpy as np
 
 from labreport.ingest.cell import NUMBER, TEXT
-from labreport.ingest.headers import parse_header
+from labreport.ingest.headers import LONGEST_INITIALS, parse_header
 from labreport.ingest.layout.table import Column
 from labreport.ingest.vocabulary import ANSWER, SUMMARIES
 from labreport.spacing import EXACT, is_even
 from labreport.wording import folded, quoted
 
 MOST_SUMMARIES = 8  # how many rows or columns at the end of a table are tried
+MOST_DECIMALS, NOISE = 6, 1e-9  # of a written number, and of floating point
+ROUNDED = 0.51  # of the last digit
+TELLING = 3  # trials that differ by so many roundings, in so many rows, can show an average
+FEWEST_SUMMED, MOST_SUMMED = 3, 2000  # rows above an unlabelled average
+MOST_UNLABELLED, MOST_STRAY = 3, 5  # rows of statistics, and of other numbers, under a table
+CARRIES_ON = 0.3  # how far a step may differ from the one before it
+SAMPLED = 50  # labels from each end of a column
 
 
 def _last_place(values: np.ndarray) -> float:
     """The step of the last digit to which numbers are written."""
-    for decimals in range(7):
-        if np.abs(values - values.round(decimals)).max() < 1e-9:
+    for decimals in range(MOST_DECIMALS + 1):
+        if np.abs(values - values.round(decimals)).max() < NOISE:
             return 10.0**-decimals
-    return 1e-6
+    return 10.0**-MOST_DECIMALS
 
 
 def statistic_of(values: np.ndarray, others: np.ndarray) -> str | None:
@@ -32,7 +39,7 @@ def statistic_of(values: np.ndarray, others: np.ndarray) -> str | None:
     total = np.nansum(others, axis=0)
     squares = np.nansum((others - total / count) ** 2, axis=0)
     high, low = np.nanmax(others, axis=0), np.nanmin(others, axis=0)
-    tolerance = 0.51 * _last_place(values) + 1e-9 * np.abs(values)
+    tolerance = ROUNDED * _last_place(values) + NOISE * np.abs(values)
     statistics = (
         ("average", total / count),
         ("total", total),
@@ -47,7 +54,7 @@ def statistic_of(values: np.ndarray, others: np.ndarray) -> str | None:
     )
     for name, expected in statistics:
         # Where the others agree to the last digit, an honest trial equals their average too.
-        telling = name != "average" or np.sum(high - low > 3 * tolerance) >= min(len(values), 3)
+        telling = name != "average" or np.sum(high - low > TELLING * tolerance) >= min(len(values), TELLING)
         if name in ("maximum", "minimum"):  # unless it is one trial's copy
             telling = not (others == values).all(axis=1).any()
         if telling and (np.abs(values - expected) <= tolerance).all():
@@ -76,7 +83,7 @@ def summary_rows(columns: list[Column], pairs: list[tuple[Column, Column]]) -> d
     found = _labelled_rows(columns, used, apart)
     rows = np.flatnonzero(np.any([column.kinds >= NUMBER for column in used], axis=0))
     rows = rows[~np.isin(rows, list(found))] if found else rows
-    if 3 < len(rows) < 2000:
+    if FEWEST_SUMMED < len(rows) < MOST_SUMMED:
         values = np.array([column.values[rows] for column in used]).T
         reasons = _worked_out(values) or _stray(values, used[0].places[rows, 0])
         found |= dict(zip(rows[len(rows) - len(reasons) :].tolist(), reasons, strict=True))
@@ -109,7 +116,7 @@ def _labelled(column: Column) -> dict[int, str]:
         return {}
     texts = column.cells[rows].tolist()
     distinct = list(dict.fromkeys(texts))
-    heads = {text: parse_header(text) for text in distinct[:50] + distinct[50:][-50:]}
+    heads = {text: parse_header(text) for text in distinct[:SAMPLED] + distinct[SAMPLED:][-SAMPLED:]}
     in_company = any("mean" in head.tags for head in heads.values())
     labels = set()
     for text, head in heads.items():
@@ -117,7 +124,7 @@ def _labelled(column: Column) -> dict[int, str]:
         among_numbers = column.is_numeric and (tags or ANSWER.fullmatch(folded(head.name)))
         if among_numbers or (tags and head.plain and (tags != {"extreme"} or in_company)):
             labels.add(text)
-    initials = all(len(text.strip()) < 3 for text in labels)
+    initials = all(len(text.strip()) <= LONGEST_INITIALS for text in labels)
     if not column.is_numeric and (initials or len(distinct) == 1 < len(rows)):
         return {}
     return {
@@ -129,16 +136,18 @@ def _labelled(column: Column) -> dict[int, str]:
 
 def _worked_out(values: np.ndarray) -> list[str]:
     """A reason for each of the last rows, if they are an average or a total and further statistics."""
-    for start in range(max(3, len(values) - 3), len(values)):
+    for start in range(max(FEWEST_SUMMED, len(values) - MOST_UNLABELLED), len(values)):
         step, usual = values[start] - values[start - 1], values[start - 1] - values[start - 2]
-        if (np.abs(step - usual) < 0.3 * np.abs(usual)).any():  # it carries on the run of the rows above
+        if (
+            np.abs(step - usual) < CARRIES_ON * np.abs(usual)
+        ).any():  # it carries on the run of the rows above
             continue
         if any(
             is_even(np.sort(column)) and not is_even(np.sort(column[:-1])) for column in values[: start + 1].T
         ):
             continue  # it fills the one gap in them
         names = [statistic_of(row, values[:start]) for row in values[start:]]
-        if all(names) and (names[0] == "average" or (names[0] == "total" and start > 3)):
+        if all(names) and (names[0] == "average" or (names[0] == "total" and start > FEWEST_SUMMED)):
             return [f"it is the {name} of the rows above" for name in names]
     return []
 
@@ -146,7 +155,7 @@ def _worked_out(values: np.ndarray) -> list[str]:
 def _stray(values: np.ndarray, rows: np.ndarray) -> list[str]:
     """The same for a few numbers under a gap, such as a fit's, that are at none of the preset values."""
     gaps = (rows[1:] - rows[:-1] > 1).nonzero()[0] + 1
-    if not gaps.size or not len(rows) - 5 <= gaps[-1] > max(3, len(rows) / 2):
+    if not gaps.size or not len(rows) - MOST_STRAY <= gaps[-1] > max(FEWEST_SUMMED, len(rows) / 2):
         return []
     for above, below in zip(values[: gaps[-1]].T, values[gaps[-1] :].T, strict=True):
         if above[1] > above[0] and is_even(above):

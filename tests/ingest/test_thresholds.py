@@ -1,0 +1,254 @@
+"""Each threshold that decides a reading, with a file just inside it and one just outside. All synthetic."""
+
+import pytest
+
+
+def table(header, *columns):
+    return "\n".join([header, *(",".join(map(str, row)) for row in zip(*columns, strict=True))]) + "\n"
+
+
+def series(dataset):
+    return len(dataset.series)
+
+
+def size(dataset):
+    return sum(len(one.x) for one in dataset.series)
+
+
+def asks(dataset):
+    return any(finding.matters for finding in dataset.findings)
+
+
+def experiment(dataset):
+    return dataset.experiment
+
+
+def last_x(dataset):
+    return round(float(dataset.series[0].x[-1]), 3) if dataset.series else None
+
+
+def last_y(dataset):
+    return round(float(dataset.series[0].y[-1]), 3) if dataset.series else None
+
+
+def has_errors(dataset):
+    return dataset.series[0].x_error is not None
+
+
+AT, TIMES = [1, 2, 3, 4], [1.1, 2.3, 3.2, 4.4]
+ROLL = "Position (m),Time (s)"
+TEN = list(range(1, 11))
+LONG = [n + 0.1 * (n % 3) for n in TEN]
+
+
+def beside(name, values):
+    return table(f"{ROLL},{name}", AT, TIMES, values)
+
+
+def scaled(factor):
+    return [round(factor * time, 4) for time in TIMES]
+
+
+def cortisol(*times):
+    return table("Time,Cortisol (nmol/l)", times, [5 + n % 3 for n in range(len(times))])
+
+
+# For each: a file from a number, what to look at, and two numbers with what each gives.
+CASES = {
+    "high_if_assumed, of a level": (
+        lambda c: table("Time (h),Cortisol", [0, 1], [c, c + 0.01]),
+        asks,
+        {1.9: False, 2.1: True},
+    ),
+    "high_if_assumed, of a speed": (
+        lambda v: table("Position,Time", [v, 2 * v], [1, 2]),
+        asks,
+        {11.9: False, 12.1: True},
+    ),
+    "FULL": (
+        lambda n: table(f"{ROLL},Ben", TEN, LONG, [7.5, 3.1, 9.9, 4.2, 8.8][:n] + [""] * (10 - n)),
+        asks,
+        {4: False, 5: True},
+    ),
+    "WORKED_OUT": (lambda off: beside("Ticks", [110, 230 + off, 320, 440]), asks, {2: False, 4: True}),
+    "UNLIKE": (lambda k: beside("Ben", scaled(k)), asks, {1.45: True, 1.55: False}),
+    "FEWEST_NOTED": (
+        lambda n: (
+            f"At {' and '.join(['3 m', '7 m', '9 m'][:n])}\n" + table("Station,Time", AT[:n], TIMES[:n])
+        ),
+        last_y,
+        {2: 2, 3: 9},
+    ),
+    "MOST_TYPED": (
+        lambda n: "Cortisol\n" + "0.4\n" * n,
+        lambda d: bool(d.findings[0].config),
+        {50: True, 51: False},
+    ),
+    "SIDEWAYS": (lambda y: table("t,x,y", [0, 1, 2], [0, 0.4, 1], [0, 1, y]), last_y, {2.9: 1, 3.1: 3.1}),
+    "SAME": (
+        lambda off: table("Time (s),Position (m),Position (cm)", TIMES, AT, [100, 200 + off, 300, 400]),
+        series,
+        {5: 1, 7: 2},
+    ),
+    "ROUNDING and DRIFT": (
+        lambda off: beside("Time 2 (s)", [1.1, 1.2 + off, 0.9, 1.2]),
+        lambda d: "Time 2 (s)” was not" in d.notes[0],
+        {0.012: True, 0.015: False},
+    ),
+    "LEAST_SUFFIX": (lambda n: table(f"Length (m),T{n} (s)", [0.25, 1], [5, 10]), last_y, {4: 100, 5: 4}),
+    "ALIKE, of people's readings": (
+        lambda k: table("Position (m),Ana,Ben", AT, TIMES, scaled(k)),
+        experiment,
+        {3.9: "station-timing", 4.1: "generic"},
+    ),
+    "RISING": (
+        lambda falls: table(
+            "Position (m),Ana,Ben", AT, [1.1, 2.3, 3.2, 3.1], [1.2, 2.2, 3.3, 4.4 - 2 * falls]
+        ),
+        experiment,
+        {0: "station-timing", 1: "generic"},
+    ),
+    "ALIKE, of unnamed trials": (lambda k: beside("", scaled(k)), series, {1.39: 2, 1.41: 1}),
+    "TITLE_LINES": (
+        lambda n: (
+            "remark\n" * (n - 1) + "Free fall\n" + table("Height (m),Time (s)", [1, 2, 3], [0.45, 0.64, 0.78])
+        ),
+        experiment,
+        {10: "free-fall", 11: "station-timing"},
+    ),
+    "SIGNED": (
+        lambda n: table(f"{ROLL},Time error", TEN, LONG, [-0.1] * n + [0.1] * (10 - n)),
+        has_errors,
+        {3: True, 4: False},
+    ),
+    "STEP": (lambda step: beside("Δt", [step] * 4), has_errors, {0.7: True, 0.75: False}),
+    "LARGEST": (lambda y: table("x,y", AT, [1, 2, 3, y]), size, {1e250: 4, 1e251: 3}),
+    "LONGEST_VALUE": (
+        lambda n: table("x,y", AT, [1, 2, 3, "4.".ljust(n - 6, "0") + " ± 0.1"]),
+        size,
+        {60: 4, 61: 3},
+    ),
+    "LONGEST_UNIT": (
+        lambda n: table(f"a,b ({'q' * n})", AT, TIMES),
+        lambda d: bool(d.y.unit),
+        {16: True, 17: False},
+    ),
+    "LONGEST_SPACED_UNIT": (
+        lambda n: table(f"a,b (q {'q' * (n - 2)})", AT, TIMES),
+        lambda d: bool(d.y.unit),
+        {9: True, 10: False},
+    ),
+    "LONGEST_NAME": (
+        lambda n: table(f"a,{'b' * (n - 4)} (m)", AT, TIMES),
+        lambda d: d.y.unit,
+        {200: "m", 201: ""},
+    ),
+    "LONGEST_INITIALS": (
+        lambda name: table(f"Time (h),Subject A,Subject {name}", [0, 1], [0.3, 0.5], [0.2, 0.7]),
+        lambda d: "a summary" in str(d.left_out) or len(d.series) == 1,
+        {"SD": False, "SEM": True},
+    ),
+    "THOUSAND": (lambda other: f"x;y\n1;{other}\n2;1,300\n", last_y, {41: 1.3, 42: 1300}),
+    "WORDS_PER_NUMBER": (
+        lambda n: table(ROLL, range(1, n + 3), [1.1, 2.3] + ["late"] * n),
+        size,
+        {8: 2, 9: 0},
+    ),
+    "LABELLED": (
+        lambda n: table("Where,Time (s)", [f"Station {at}" for at in TEN[:n]] + ["far"] * (10 - n), LONG),
+        size,
+        {6: 6, 5: 0},
+    ),
+    "MOST_CONDITIONS": (
+        lambda n: (
+            "Subject,Group,Time (h),Cortisol\n"
+            + "".join(f"s{g},g{g},0,.3\ns{g},g{g},1,.4\n" for g in range(n))
+        ),
+        lambda d: bool(d.series[0].condition),
+        {12: True, 13: False},
+    ),
+    "MOST_APART": (
+        lambda n: table(ROLL, TEN, ["" if at < 2 * n and at % 2 else t for at, t in enumerate(LONG)]),
+        lambda d: len(d.left_out),
+        {3: 3, 4: 1},
+    ),
+    "MOST_LISTED": (
+        lambda n: (
+            table(
+                ROLL,
+                range(1, n + 21),
+                [t + 0.1 * (t % 3) for t in range(1, 21)]
+                + [f"q{chr(97 + at // 9)}{chr(97 + at % 9)}" for at in range(n)],
+            )
+            + "99,99\n"
+        ),
+        lambda d: "more places" in d.left_out[-1].where,
+        {40: False, 41: True},
+    ),
+    "EARLIEST": (lambda h: cortisol(f"{h}.30", f"{h + 1}.00", f"{h + 1}.30"), last_x, {4: 5.3, 5: 1}),
+    "FEWEST_OF_DAY": (lambda n: cortisol(*["8.30", "9.00", "9.30"][:n]), last_x, {2: 9, 3: 1}),
+    "MANY_MINUTES": (
+        lambda n: cortisol(*[f"{8 + at}.{11 + at}" for at in range(n)]),
+        last_x,
+        {9: 16.19, 10: 9.15},
+    ),
+    "LONGEST_SAMPLING": (lambda end: cortisol("0:00", end), last_x, {"2:59": 2.983, "3:00": None}),
+    "SHORT_SPAN": (
+        lambda end: table("Time,Glow", ["9:00:00", end], [1, 2]),
+        lambda d: d.x.unit,
+        {"9:09:59": "s", "9:10:00": "h"},
+    ),
+    "NOON_TURN": (lambda end: cortisol("11:00", "12:00", end), last_x, {"4:59": 5.983, "5:00": -6}),
+    "MIDNIGHT_BACK": (lambda end: cortisol("2:00", end), last_x, {"22:00": 20, "22:30": -3.5}),
+    "HOUR_TURN": (
+        lambda end: table("Time,Position", ["58:00.5", "59:00.5", end], AT[:3]),
+        last_x,
+        {"10:59.5": 4259.5, "11:01.5": 661.5},
+    ),
+    "ROUNDED": (
+        lambda off: table(
+            "Position (m),Ana (s),Ben (s),Cy (s)",
+            AT,
+            [1, 2, 3, 4],
+            [1.2, 2.4, 3.2, 4.4],
+            [1.1 + off, 2.2, 3.1, 4.2],
+        ),
+        series,
+        {0: 2, 0.01: 3},
+    ),
+    "FEWEST_SUMMED": (
+        lambda n: table(
+            ROLL,
+            [*[1, 2, 6][-n:], sum([1, 2, 6][-n:]) / n],
+            [*[1.5, 2.5, 8][-n:], sum([1.5, 2.5, 8][-n:]) / n],
+        ),
+        size,
+        {2: 3, 3: 3},
+    ),
+    "MOST_STRAY": (
+        lambda n: table(ROLL, TEN, LONG) + "\n" + "".join(f"1.{at + 1},0.{at + 2}\n" for at in range(n)),
+        size,
+        {5: 10, 6: 16},
+    ),
+    "LONGEST_SECTION": (
+        lambda words: table(ROLL, AT, TIMES) + f"Trial 2 {words}\n" + "5,5.1\n6,6.3\n",
+        series,
+        {"red": 2, "red ball": 1},
+    ),
+    "WHOLE_IF_NAMED": (
+        lambda n: table(f"Trial,{ROLL}", ["A", "A", *"BC"[:n]], AT[: n + 2], TIMES[: n + 2]),
+        size,
+        {1: 2, 2: 4},
+    ),
+    "SHORTEST_STRETCH": (
+        lambda n: table(ROLL, AT[:n] * 2, TIMES[:n] + scaled(1.1)[:n]),
+        series,
+        {2: 1, 3: 2},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_side(read_file, name):
+    make, observe, expected = CASES[name]
+    assert {number: observe(read_file(make(number))) for number in expected} == expected
