@@ -161,6 +161,11 @@ def test_listed_columns_keep_their_units(read_file):
     assert points(dataset)[1] == ([1.5, 2.5], [1, 2])
 
 
+def test_a_model_does_not_explain_a_column(read_file):
+    text = "Time (s),Position (m),Force (N)\n0,0.1,2\n1,0.22,4.1\n2,0.29,6\n"
+    assert asked(read_file(text, model="line")) == ["which-experiment"]
+
+
 def test_cells(read_file):
     text = "Stations are 2 m apart\n7,8,9\n5,Station,Time,4\n6,1,1.1,3\n2,2,2.3,9\n1,30,40,1\n"
     (series,) = read_file(text, cells="B3:C5").series
@@ -170,9 +175,8 @@ def test_cells(read_file):
         labreport.analyze("any.csv", cells="B3")
 
 
-NAMES = "Time (s)|Position (m)|Cortisol|Lux|ax|ay|Trial 1|Trial 2|Subject|Mass (g)|Period|C0|C1|Voltage|Count|".split(
-    "|"
-)
+NAMES = ["Time (s)", "Position (m)", "Cortisol", "Lux", "ax", "ay", "Trial 1", "Trial 2", "Subject"]
+NAMES += ["Mass (g)", "Period", "C0", "C1", "Voltage", "Count", ""]
 
 
 @pytest.mark.parametrize("experiment", [None, "cortisol", "station-timing", "pendulum"])

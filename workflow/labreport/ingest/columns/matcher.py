@@ -25,6 +25,7 @@ from labreport.ingest.vocabulary import COUNTERS, SUMMARIES
 from labreport.settings import ReadSettings
 
 Reason = Literal["setting", "title", "columns", "subjects", "unknown"]
+Fit = tuple[tuple[int, ...], Reason, Assignment]  # its merit comes first
 
 
 class Match(Struct, frozen=True, kw_only=True, eq=False):
@@ -89,7 +90,7 @@ def _match(table: Table, settings: ReadSettings, name: str) -> Match:
     fits, tried = _ranked(pool)
     if not fits:
         raise missing(pool, tried)
-    (merit, reason, best), *others = fits
+    _, reason, best = fits[0]
     columns = {name: found.columns for name, found in best.found.items()}
     bindings = [_with_counts(each, best) for each in bind(columns, best.x, best.y, table.columns)]
     if not bindings:
@@ -103,10 +104,20 @@ def _match(table: Table, settings: ReadSettings, name: str) -> Match:
         bindings=bindings,
         spare=spare,
         left_out=[*table.left_out, *_not_trials(pool, spare, len(bindings))],
-        rivals=[
-            other for own, _, other in others if own[:DECISIVE] == merit[:DECISIVE] and _competes(other, best)
-        ],
+        rivals=_rivals(pool, fits),
     )
+
+
+def _rivals(pool: Pool, fits: list[Fit]) -> list[Assignment]:
+    """A model rules out experiments with results of their own, but not the columns that they would use."""
+    (merit, _, best), *others = fits
+    settings = pool.settings
+    if settings.model and not (settings.x or settings.y or best.experiment.is_open):
+        unruled = _ranked(replace(pool, settings=replace(settings, model=None)))[0]
+        others += [fit for fit in unruled if not fit[2].experiment.plain and fit[2].columns - best.columns]
+    return [
+        other for own, _, other in others if own[:DECISIVE] >= merit[:DECISIVE] and _competes(other, best)
+    ]
 
 
 def is_covariate(column: Column, subjects: list[Column]) -> bool:
@@ -119,13 +130,13 @@ def is_covariate(column: Column, subjects: list[Column]) -> bool:
 DECISIVE = 4  # the parts of a merit. Those after them only choose what to show while asking
 
 
-def _ranked(pool: Pool) -> tuple[list[tuple[tuple[int, ...], Reason, Assignment]], list[Assignment]]:
+def _ranked(pool: Pool) -> tuple[list[Fit], list[Assignment]]:
     """The experiments that fit, best first, and all that were tried."""
     settings = pool.settings
     if settings.experiment:
         told = _assigned(pool, settings.known[settings.experiment], Aid.SETTING)
         return [] if told.lacking else [((), "setting", told)], [told]
-    fits: list[tuple[tuple[int, ...], Reason, Assignment]] = []
+    fits: list[Fit] = []
     tried = []
     for experiment in _candidates(settings):
         titled = named_in(pool.words, experiment)
@@ -135,7 +146,7 @@ def _ranked(pool: Pool) -> tuple[list[tuple[tuple[int, ...], Reason, Assignment]
     return sorted(fits, key=lambda fit: fit[0], reverse=True) or _unnamed(pool), tried
 
 
-def _unnamed(pool: Pool) -> list[tuple[tuple[int, ...], Reason, Assignment]]:
+def _unnamed(pool: Pool) -> list[Fit]:
     """Where no name shows the experiment, x with the stations' places does. Or else it is any two columns."""
     settings = pool.settings
     if (
