@@ -121,7 +121,7 @@ def parse_header(text: str, lexicon: Lexicon | None = None) -> Header:
         work = work[: stated.start()] + (f"({after.strip()})" if known_unit(after) else after)
     name, unit = _bracketed(work) or _suffixed(work, lexicon) or _itself(work)
     header = _from_words(" ".join(name.split()).strip(" ,:/_"), unit, lexicon)
-    barred = re.search(r"[\u0304\u0305]|^[<⟨]\w[>⟩]", text)
+    barred = re.search(r"[\u0304\u0305]|^[<⟨]\w[>⟩](?!.*</)", text)
     return replace(
         header,
         text=text,

@@ -56,7 +56,7 @@ class Search(Struct, frozen=True, eq=False, dict=True):
         if index or counts_laps(column) or (variable.numbered == "sample" and counts_samples(column)):
             return Rank.NONE
         own = rank(column.header, self.experiment, name)
-        return Rank.NAME if own == Rank.SYMBOL and name in self.spelled_out else own
+        return Rank.NAME if Rank.SYMBOL <= own < Rank.NAME and name in self.spelled_out else own
 
     @cached_property
     def spelled_out(self) -> set[str]:
@@ -183,10 +183,7 @@ def _by_name(search: Search, way: Way, name: str, found: dict[str, Found]) -> Fo
     ranks = {column: own for column, own in claimed.items() if own >= Rank.SYMBOL and column not in taken}
     if not ranks:
         return None
-    columns = list(ranks)
-    if any(column.header.symbol == "x" for column in columns):  # a video's other coordinates
-        others = [c for c in search.pool.of("", columns[0].role) if c.header.symbol in ("y", "z")]
-        columns += [column for column in others if column not in (*columns, *taken)]
+    columns = [*ranks, *(column for column in _coordinates(search.pool, [*ranks]) if column not in taken)]
     # Variables with the same names, such as two masses, take such columns in turn.
     sharing = [key for key in way.columns if key not in found and search.claims[key] == claimed]
     if len(sharing) > 1:
@@ -198,6 +195,13 @@ def _by_name(search: Search, way: Way, name: str, found: dict[str, Found]) -> Fo
     if not best.header.run:
         columns = [c for c in columns if ranks.get(c, 0) >= ranks.get(best, 0) or alike_in_size(c, best)]
     return Found(columns, max(ranks.get(column, Rank.SYMBOL) for column in columns))
+
+
+def _coordinates(pool: Pool, columns: list[Column]) -> list[Column]:
+    """A video's y and z, if its x is among these."""
+    if not any(column.header.symbol == "x" for column in columns):
+        return []
+    return [c for c in pool.of("", columns[0].role) if c.header.symbol in ("y", "z") and c not in columns]
 
 
 def _with_values(search: Search, draft: Assignment) -> Assignment:

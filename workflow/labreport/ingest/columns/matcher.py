@@ -227,13 +227,13 @@ def _by_trials(pool: Pool, found: Assignment) -> Reason | None:
     if experiment.columns[name].unnamed == "any":
         counted = axis is not pool.bare_axis or (not (axis.values % 1).any() and rise_with(axis, trials))
         return "columns" if counted else None
+    return "subjects" if _are_subjects(trials, axis, experiment) else None
+
+
+def _are_subjects(trials: list[Column], axis: Column, experiment: Experiment) -> bool:
     subjects = all("subject" in c.header.tags | tags_in(c.header.text) for c in trials if c.header.role)
     fitting = _is_plausible(trials[0], experiment, "level") and _is_plausible(axis, experiment, "span")
-    return (
-        "subjects"
-        if subjects and trials[0].role and fitting and axis.header.unit not in ("s", "ms")
-        else None
-    )
+    return bool(subjects and trials[0].role and fitting and axis.header.unit not in ("s", "ms"))
 
 
 def _is_plausible(column: Column, experiment: Experiment, what: str) -> bool:

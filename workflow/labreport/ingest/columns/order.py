@@ -4,6 +4,7 @@ import re
 
 from labreport.ingest.columns.narrowing import one_name
 from labreport.ingest.columns.pool import FULL, Pool, row_order
+from labreport.ingest.headers import Header
 from labreport.ingest.layout.families import are_axes
 from labreport.ingest.layout.table import Column
 from labreport.ingest.vocabulary import IDENTIFIERS
@@ -108,6 +109,11 @@ def _alike(columns: list[Column]) -> bool:
     )
     if len(columns) == 1 or (len(stems) == 1 and one_kind):
         return True
+    return _are_runs(headers)
+
+
+def _are_runs(headers: list[Header]) -> bool:
+    """Whether different names are those of subjects or conditions."""
     if any("control" in header.tags for header in headers):
         return all(header.run and header.role != TIME for header in headers)
     if all(header.role in IDENTIFIERS or header.condition for header in headers):

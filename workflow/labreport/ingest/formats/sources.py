@@ -114,24 +114,8 @@ def _open_zip(data: bytes, sheets: tuple[str, ...]) -> Source:
                 raise too_large(
                     f"The file unpacks to {size / 1e6:,.0f} MB", f"{MAX_UNPACKED_BYTES // 10**6} MB"
                 )
-            names = archive.namelist()
-            if names and all(name.endswith(".npy") for name in names):
-                return Source(arrays=npy.npz_arrays(archive))
-            own = [name for name in dict.fromkeys(names) if not name.startswith(("__MACOSX/", "meta/"))]
-            if tracks := [name for name in own if name.endswith(".trk")]:
-                return _of_sheets(instruments.project_sheets(map(archive.read, tracks)), sheets)
-            if PHYPHOX.intersection(names):
-                sets = [name.removesuffix(".csv") for name in own if name.endswith(".csv")]
-                return _of_sheets(
-                    ((name, read_text(archive.read(f"{name}.csv"))[0]) for name in sets), sheets
-                )
-            if "xl/workbook.xml" in names:
-                workbook.measure_xlsx(archive)
-            elif "mimetype" in names and b"spreadsheet" in archive.read("mimetype"):
-                workbook.measure_ods(archive)
-            else:
-                other = ("a zip archive", "Unpack it, and hand in the .csv or .xlsx file inside.")
-                raise _not_a_table(*next((about for member, *about in MEMBERS if member in names), other))
+            if source := _in_archive(archive, sheets):
+                return source
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -144,6 +128,27 @@ def _open_zip(data: bytes, sheets: tuple[str, ...]) -> Source:
     ):
         raise workbook.damaged("file") from None
     return _open_workbook(data, sheets)
+
+
+def _in_archive(archive: zipfile.ZipFile, sheets: tuple[str, ...]) -> Source | None:
+    """None for a workbook, once it is known to be within the limits."""
+    names = archive.namelist()
+    if names and all(name.endswith(".npy") for name in names):
+        return Source(arrays=npy.npz_arrays(archive))
+    own = [name for name in dict.fromkeys(names) if not name.startswith(("__MACOSX/", "meta/"))]
+    if tracks := [name for name in own if name.endswith(".trk")]:
+        return _of_sheets(instruments.project_sheets(map(archive.read, tracks)), sheets)
+    if PHYPHOX.intersection(names):
+        sets = [name.removesuffix(".csv") for name in own if name.endswith(".csv")]
+        return _of_sheets(((name, read_text(archive.read(f"{name}.csv"))[0]) for name in sets), sheets)
+    if "xl/workbook.xml" in names:
+        workbook.measure_xlsx(archive)
+    elif "mimetype" in names and b"spreadsheet" in archive.read("mimetype"):
+        workbook.measure_ods(archive)
+    else:
+        other = ("a zip archive", "Unpack it, and hand in the .csv or .xlsx file inside.")
+        raise _not_a_table(*next((about for member, *about in MEMBERS if member in names), other))
+    return None
 
 
 def _of_sheets(sheets: Iterable[tuple[str, Sequence[Sequence[Cell]]]], wanted: tuple[str, ...]) -> Source:

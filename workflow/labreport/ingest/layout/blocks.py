@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from labreport.ingest.cell import CLOCK, EMPTY, MEASURE, NUMBER, TEXT, read_cell
 from labreport.ingest.cells.grid import Grid
-from labreport.ingest.headers import Header, known_unit
+from labreport.ingest.headers import Header, is_unit, known_unit
 from labreport.ingest.layout.marks import parse_mark
 from labreport.ingest.refusal import MAX_SERIES, check_series, too_large
 from labreport.ingest.vocabulary import IDENTIFIERS, SUMMARIES
@@ -118,6 +118,8 @@ def _header_rows(grid: Grid, filled: np.ndarray, columns: list[int], kinds: np.n
         names = [grid.header(grid.cells[filled[row], columns[column]]) for column in over]
         known = sum(bool(h.role or h.unit or h.symbol or h.tags & SUMMARIES.keys()) for h in names)
         apart = row == 0 or filled[row] > filled[row - 1] + 1 or counts[row - 1] < naming[row]
+        if row == with_numbers[0] + 1 and _are_units_of(kinds[row - 1], names):
+            continue
         if naming[row] == 1:  # the name of a lone column, rather than a caption or a comment
             heads[row] = below[row].sum() == 1 and apart
         elif counts[row] and row and (heads[row - 1] or not apart):  # "2, late, late"
@@ -125,6 +127,11 @@ def _header_rows(grid: Grid, filled: np.ndarray, columns: list[int], kinds: np.n
         else:
             heads[row] = known >= 2 or (apart and naming[row] >= continuing[row])
     return heads
+
+
+def _are_units_of(kinds_above: np.ndarray, names: list[Header]) -> bool:
+    """Whether a row only gives units under a header such as "20 min, 40 min"."""
+    return int(np.sum(kinds_above == MEASURE)) > 1 and all(is_unit(name.text) for name in names)
 
 
 def _axis_rows(

@@ -21,7 +21,7 @@ def name_columns(grid: Grid, block: Block) -> tuple[list[Header], list[int]]:
     numeric = np.flatnonzero((block.of(grid.kinds) >= NUMBER).any(axis=0)).tolist()
     rows = block.above if block.axis_row is None else [*block.above, block.axis_row]
     texts = {row: list(map(text_of, grid.cells[row, block.columns])) for row in rows}
-    over = {row: [cells[at] for at in numeric if cells[at]] for row, cells in texts.items()}
+    over = {row: [cells[at] for at in numeric if cells[at].strip("-–—")] for row, cells in texts.items()}
     first = numeric[0] if numeric else 0
 
     def merit(row: int) -> tuple[int, bool, bool, bool, int]:

@@ -41,7 +41,7 @@ def turned(table: Table, grid: Grid, row: int, settings: ReadSettings) -> Table 
     if told and not one_list:
         return None
     marks = {column: marks[column] for column in told or marks}
-    start = [] if told else _baseline(corner, list(marks), grid, row)
+    start = [] if told else _baseline(others, list(marks), grid, row)
     marks = {column: replace(next(iter(marks.values())), value=0.0) for column in start} | marks
     axis, body = _axis(marks, [column for column in corner if column not in start], grid, row)
     remarks = tuple(f"{c.title} is taken as time 0, since the other times count on from it." for c in start)
@@ -79,13 +79,13 @@ def _is_label(column: Column) -> bool:
     return counter or not (column.is_numeric or column.role in ("note", "date"))
 
 
-def is_baseline(text: str) -> bool:
+def _is_baseline(text: str) -> bool:
     return any(folded(word) in BASELINE for word in words_of(text))
 
 
-def _baseline(corner: list[Column], timed: list[Column], grid: Grid, row: int) -> list[Column]:
-    """The column before "+20 min" and "+40 min", if it is the baseline from which they count."""
-    found = [column for column in corner if column.is_numeric and is_baseline(column.header.name)]
+def _baseline(others: list[Column], timed: list[Column], grid: Grid, row: int) -> list[Column]:
+    """The column beside "+20 min" and "+40 min", if it is the baseline from which they count."""
+    found = [column for column in others if column.is_numeric and _is_baseline(column.header.name)]
     texts = [grid.text(row, column.places[0, 1] - 1) for column in timed]
     marks = [parse_mark(text, grid.lexicon) for text in texts if COUNTED_ON.search(text)]
     later = [mark for mark in marks if mark and mark.value > 0 and mark.role in (TIME, "")]
@@ -94,12 +94,8 @@ def _baseline(corner: list[Column], timed: list[Column], grid: Grid, row: int) -
 
 def turned_pairs(table: Table, settings: ReadSettings) -> Table | None:
     """The same for a header such as "Subject, time_1, y_1, time_2, y_2", with a series in each row."""
-    numbered = [c for c in table.columns if c.header.measured and c.header.run.isdigit() and c.count]
-    times = [column for column in numbered if column.role == TIME]
-    other = next((column.role for column in numbered if column.role != TIME), None)
-    measured = [column for column in numbered if column.role == other]
-    runs = [[column.header.run for column in part] for part in (times, measured)]
-    if len(times) < 2 or runs[0] != runs[1] or settings.x or settings.y:
+    times, measured = _pairs(table)
+    if len(times) < 2 or settings.x or settings.y:
         return None
     labels = [column for column in table.columns if column.role in IDENTIFIERS and not column.header.run]
     names = row_headers(table, labels, Header(), settings)
@@ -108,6 +104,17 @@ def turned_pairs(table: Table, settings: ReadSettings) -> Table | None:
     check_series(len(names) - MOST_SUMMARY_ROWS)
     pairs = zip(_rows_like(times, names), _rows_like(measured, names), strict=True)
     return replace(table, columns=tuple(column for pair in pairs for column in pair), across=True)
+
+
+def _pairs(table: Table) -> tuple[list[Column], list[Column]]:
+    """The numbered times and the columns of another quantity, if they have the same numbers."""
+    numbered = [c for c in table.columns if c.header.measured and c.header.run.isdigit() and c.count]
+    times = [column for column in numbered if column.role == TIME]
+    other = next((column.role for column in numbered if column.role != TIME), None)
+    measured = [column for column in numbered if column.role == other]
+    return (
+        (times, measured) if [c.header.run for c in times] == [c.header.run for c in measured] else ([], [])
+    )
 
 
 def _name_each_row(labels: list[Column], names: list[Header]) -> bool:

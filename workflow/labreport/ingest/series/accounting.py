@@ -29,16 +29,26 @@ def unexplained(found: Extract, settings: ReadSettings) -> list[Column]:
         return [column for column in match.table.aside if _may_be_a_reading(column, match, used)]
     said = {*found.error_sources.values(), *(key.title for key in found.keys)}
     listed = {entry.where for entry in found.left_out}
-    least = max(2, FULL * max(column.count for column in used))
+    spare = [c for c in match.spare if c.title not in said and sentence(c.where) not in listed]
     return [
-        column
-        for column in match.spare
-        if column.is_numeric
-        and column.count >= (1 if _overhangs(column, used) else least)
-        and (column.varies or not any(c.header.text or c.role for c in used))
-        if column.title not in said and sentence(column.where) not in listed
-        if not (_named_otherwise(column, match) or _restates(column, used) or _describes_runs(column, found))
+        column for column in spare if _holds_data(column, used) and not _is_explained(column, found, used)
     ]
+
+
+def _holds_data(column: Column, used: list[Column]) -> bool:
+    """Without any names, even a column that never changes may be the one that was meant."""
+    least = 1 if _overhangs(column, used) else max(2, FULL * max(other.count for other in used))
+    named = any(other.header.text or other.role for other in used)
+    return column.is_numeric and column.count >= least and (column.varies or not named)
+
+
+def _is_explained(column: Column, found: Extract, used: list[Column]) -> bool:
+    return (
+        _is_no_reading(column)
+        or _is_no_variable(column, found.match)
+        or _restates(column, used)
+        or _describes_runs(column, found)
+    )
 
 
 def _overhangs(column: Column, used: list[Column]) -> bool:
@@ -70,13 +80,16 @@ def _may_be_a_reading(column: Column, match: Match, used: list[Column]) -> bool:
     )
 
 
-def _named_otherwise(column: Column, match: Match) -> bool:
+def _is_no_reading(column: Column) -> bool:
+    """Whether its name or its cells say that it is a label, a clock, or worked out from the others."""
+    header = column.header
+    label = header.role in (*OTHERS, *COUNTERS) or (header.role in IDENTIFIERS and not header.run)
+    return bool(label or header.tags & EXPLAINING or " per " in header.name or CLOCK in column.kinds)
+
+
+def _is_no_variable(column: Column, match: Match) -> bool:
     """Whether its name says that it is no further trial, and no better x or y."""
     header, experiment = column.header, match.experiment
-    if header.tags & EXPLAINING or header.role in (*OTHERS, *COUNTERS) or CLOCK in column.kinds:
-        return True
-    if (header.role in IDENTIFIERS and not header.run) or " per " in header.name:
-        return True
     # A video has other coordinates.
     used = [each.header for each in match.bindings[0].values()]
     if not experiment.is_open and header.symbol in {"x", "y", "z"} - {each.symbol for each in used}:

@@ -21,6 +21,8 @@ from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS
 from labreport.settings import ReadSettings
 from labreport.wording import sentence
 
+SOME_UNIT = "unit"
+
 
 def column_axis(name: str, runs: list[Run], matches: list[Match], settings: ReadSettings) -> Axis:
     """A variable in the file's first unit. A column without one has that of its fellows."""
@@ -48,7 +50,7 @@ def with_some_unit(x: Axis, y: Axis, column: Column, settings: ReadSettings) -> 
         "statistic",
     }
     unknown = y.unit and not (x.unit or counted) and settings.model in (None, "line")
-    return replace(x, unit="unit") if unknown else x
+    return replace(x, unit=SOME_UNIT) if unknown else x
 
 
 def _shared_name(name: str, runs: list[Run]) -> str:

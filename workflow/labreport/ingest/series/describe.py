@@ -3,6 +3,7 @@
 from labreport.dataset import Axis, Dataset
 from labreport.experiments import GENERIC
 from labreport.ingest.layout.table import Column
+from labreport.ingest.series.axes import SOME_UNIT
 from labreport.ingest.series.runs import Extract, Run
 from labreport.rounding import count, measurement
 from labreport.settings import ReadSettings
@@ -102,6 +103,8 @@ def _units(
         if axis.assumed and name not in spaced:
             changes = f" (the setting {setting} changes that)" * bool(setting)
             parts.append(f"{nouns[name]} has no unit, so {axis.unit} is assumed{changes}")
+        elif axis.unit == SOME_UNIT:
+            parts.append(f"{nouns[name]} has no unit, so the slope is per unit of it")
         elif axis.unit and not is_counted(axis):
             source = ", as the settings say" if getattr(settings, setting, None) else ""
             converted = f", converted from {listed(others, 4)} where needed" if others else ""
