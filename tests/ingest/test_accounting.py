@@ -170,6 +170,12 @@ def test_a_model_does_not_explain_a_column(read_file):
     assert asked(read_file(text, model="line")) == ["which-experiment"]
 
 
+def test_given_times_follow_the_rows_and_not_a_stray_column(read_file):
+    text = "Mood,Cortisol\n7.5,0.3\n2.1,0.5\n4.4,0.4\n"
+    dataset = read_file(text, experiment="cortisol", y="Cortisol", x_values=(0, 1, 2))
+    assert points(dataset) == [([0, 1, 2], [0.3, 0.5, 0.4])]
+
+
 def test_cells(read_file):
     text = "Stations are 2 m apart\n7,8,9\n5,Station,Time,4\n6,1,1.1,3\n2,2,2.3,9\n1,30,40,1\n"
     (series,) = read_file(text, cells="B3:C5").series

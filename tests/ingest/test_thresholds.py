@@ -70,7 +70,7 @@ CASES = {
         asks,
         {4: False, 5: True},
     ),
-    "WORKED_OUT": (lambda off: beside("Ticks", [110, 230 + off, 320, 440]), asks, {2: False, 4: True}),
+    "WORKED_OUT": (lambda off: beside("Ticks", [110, 230 + off, 320, 440]), asks, {2.5: False, 3.2: True}),
     "UNLIKE": (lambda k: beside("Ben", scaled(k)), asks, {1.45: True, 1.55: False}),
     "FEWEST_NOTED": (
         lambda n: (
@@ -240,11 +240,163 @@ CASES = {
         size,
         {1: 2, 2: 4},
     ),
-    "SHORTEST_STRETCH": (
-        lambda n: table(ROLL, AT[:n] * 2, TIMES[:n] + scaled(1.1)[:n]),
-        series,
-        {2: 1, 3: 2},
+    "LONGEST, of a label with a number": (
+        lambda n: f"Trial,{'at ' * 20}"[: n + 2] + " 1 m,2 m,3 m\nA,1.1,2.3,3.2\n",
+        size,
+        {59: 3, 60: 2},
     ),
+    "LONGEST_CAPTION": (
+        lambda n: "".join(
+            f"{letter * n}\n{table(ROLL, AT, scaled(k))}\n" for letter, k in (("q", 1), ("w", 1.1))
+        ),
+        lambda d: len(d.series[0].name),
+        {40: 40, 41: 40},
+    ),
+    "LINE_LENGTH": (
+        lambda n: "Stations every 50 cm".rjust(n, ".") + "\n" + table("Station,Time", AT, TIMES),
+        last_y,
+        {300: 200, 302: 4},
+    ),
+    "LINE_CELLS": (
+        lambda n: "q," * (n - 1) + "Stations every 50 cm\n\n" + table("Station,Time", AT, TIMES),
+        last_y,
+        {20: 200, 21: 4},
+    ),
+    "MOST_CONTEXT": (
+        lambda n: "q\n" * (n - 1) + "Stations every 50 cm\n" + "q\n" * 70 + table("Station,Time", AT, TIMES),
+        last_y,
+        {60: 200, 61: 4},
+    ),
+    "CONTROLS": (
+        lambda n: ("\x01" * n).ljust(100 - 22, "q") + "\nx,y\n1,2.5\n2,3.6\n3,4.85",
+        size,
+        {3: 3, 4: 0},
+    ),
+    "EARLIEST_DATE": (
+        lambda day: cortisol(*[round(day + at / 48 + 0.375, 8) for at in range(3)]),
+        lambda d: last_x(d) == 1,
+        {29_999: False, 30_000: True},
+    ),
+    "TO_THE_MINUTE": (
+        lambda off: cortisol(0.375, round(0.39583333 + off / 1440, 9), 0.41666667),
+        last_x,
+        {0.0019: 1, 0.0021: 0.417},
+    ),
+    "UNLABELLED": (
+        lambda n: table(
+            f"Ball,{ROLL}", ["red"] + [""] * n + ["red"] * (9 - n) + ["blue"] * 10, TEN * 2, LONG * 2
+        ),
+        lambda d: d.series[0].name,
+        {1: "red", 2: "Roll 1"},
+    ),
+    "MOST_SUMMED": (
+        lambda n: table("a,b", [*range(n - 1), (n - 2) / 2], [*range(0, 3 * n - 3, 3), 1.5 * (n - 2)]),
+        size,
+        {1999: 1998, 2000: 2000},
+    ),
+    "MOST_TITLES": (
+        lambda n: table(
+            "x," + ",".join(f"y{at}" for at in range(n)), AT, *[scaled(1 + at / 9) for at in range(n)]
+        ),
+        lambda d: "more" in d.notes[0],
+        {3: False, 4: True},
+    ),
+    "MOST_COMPARED": (
+        lambda n: table(
+            "Position (m)," + ",".join(f"Time {at} (s)" for at in range(n)),
+            AT,
+            *[scaled(1 + at / 99) for at in range(n - 1)],
+            [1.1, 1.2, 0.9, 1.2],
+        ),
+        series,
+        {12: 11, 13: 13},
+    ),
+    "MAX_SERIES": (
+        lambda n: "Subject,x,y\n" + "".join(f"{at},0,1\n{at},1,2\n" for at in range(n)),
+        series,
+        {1000: 1000, 1001: 0},
+    ),
+    "LONGEST_GROUP": (
+        lambda n: f",{'q' * n},\n" + table("x,y1,y2", AT, TIMES, scaled(1.1)),
+        lambda d: "q" in d.series[0].name,
+        {40: True, 41: False},
+    ),
+    "LONGEST_UNKNOWN_UNIT": (
+        lambda n: f"Trial,Glow,Sag\nqq,qq,{'q' * n}\n1,1,2.5\n1,2,3.6\n",
+        lambda d: bool(d.y.unit),
+        {8: True, 9: False},
+    ),
+    "MOST_BY_EYE": (
+        lambda n: "Height\t\tGlow\n" + "".join(f"{at}\t{at}.5\n" for at in range(1, n)),
+        lambda d: d.y.label == "Glow",
+        {500: True, 501: False},
+    ),
+    "SHORTEST_STRETCH": (
+        lambda n: table(
+            f"Angle,{ROLL}",
+            [5] * 2 + [10] * 2 + [15] * (n - 4),
+            [1, 2, 1, 2, *AT[: n - 4]],
+            [1.1, 2.3, 0.9, 1.9, *TIMES[: n - 4]],
+        ),
+        series,
+        {6: 1, 7: 3},
+    ),
+    "FEWEST_STEPS": (
+        lambda n: table(f"{ROLL},Time 2 (s)", AT[:n], TIMES[:n], [1.1, 1.2, 0.9][:n]),
+        series,
+        {2: 2, 3: 1},
+    ),
+    "LONGEST_CODE": (
+        lambda name: f"Trial,1 m,2 m\nA,1.1,2.3\nB,1.2,2.2\n{name},0.9,0.8\n",
+        series,
+        {"vel": 3, "speed": 2},
+    ),
+    "WIDEST_MENDED": (
+        lambda n: table("x,y" + ",Age" * (n - 3), AT, [1.1, "2,3", 3.2, 4.4], *[[70.5] * 4] * (n - 3)),
+        lambda d: d.series[0].y[1],
+        {40: 2.3, 41: 2},
+    ),
+    "SLOWEST_STEP": (
+        lambda s: table("Position (m),Time", AT[:2], ["0:00", f"{s // 60}:{s % 60:02}"]),
+        series,
+        {30: 1, 31: 0},
+    ),
+    "WHOLE_IF_NOT": (
+        lambda n: table(
+            f"Ball,{ROLL}", [*"abcd"[:n]] * 2 + ["z"], [1] * n + [2] * n + [1], LONG[: 2 * n + 1]
+        ),
+        series,
+        {3: 1, 4: 4},
+    ),
+    "TELLING": (
+        lambda gap: table(
+            "Position (m),Ana (s),Ben (s),Cy (s)",
+            AT,
+            [1.01, 2.01, 3.01, 4.01],
+            [round(at + 0.01 + gap, 2) for at in AT],
+            [round(at + 0.01 + gap / 2, 2) for at in AT],
+        ),
+        series,
+        {0: 3, 0.02: 2},
+    ),
+    "MOST_UNLABELLED": (
+        lambda n: table(ROLL, [1, 2, 6, *[3, 9, 5, 2.5][:n]], [1.5, 2.5, 8, *[4, 12, 6.5, 3.25][:n]]),
+        size,
+        {3: 3, 4: 7},
+    ),
+    "CARRIES_ON": (
+        lambda mean: table("a,b", [3 * mean - 3, 1, 2, mean], [1, 8, 3, 4]),
+        size,
+        {3.25: 4, 3.35: 3},
+    ),
+    "SHARED": (
+        lambda n: table(
+            ROLL, TEN + TEN[1 : n + 1] + [n + 1.5, n + 1.7], LONG + LONG[1 : n + 1] + [n + 1.6, n + 1.9]
+        ),
+        series,
+        {4: 1, 5: 2},
+    ),
+    "MAX_COLUMNS": (lambda n: "x,y" + "," * (n - 2) + "\n1,2.5\n2,3.6\n", series, {16_384: 1, 16_385: 0}),
 }
 
 

@@ -82,7 +82,7 @@ class Pool(Struct, frozen=True, kw_only=True, eq=False, dict=True):
 
 def pool_of(table: Table, settings: ReadSettings, name: str) -> Pool:
     columns = list(table.columns)
-    rows = [row for row in columns[1:] if table.listed_in and not _summaries([row])]
+    rows = [row for row in columns[1:] if table.listed_in and row.count and not _summaries([row])]
     xs, ys = (
         rows if table.listed_in == key else required(columns, key, getattr(settings, key)) for key in "xy"
     )

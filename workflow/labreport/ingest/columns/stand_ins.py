@@ -160,6 +160,8 @@ def _guessed(gap: Gap) -> Iterator[Found]:
     lettered = [c for c in pool.columns if gap.aid == Aid.SETTING and c.header.symbol and not c.header.unit]
     allowed = {*pool.unknown, *lettered}
     unknown = gap.free([column for column in pool.columns if column in allowed])
+    if _is_given(gap):  # a column in no order does not number the stations or samples
+        unknown = [column for column in unknown if counts_up(column.values) or _never_falls(column)]
     if gap.is_last and gap.aid >= (Aid.TITLE if gap.is_noisy else Aid.SETTING):
         if gap.is_noisy or len(gap.others[0].columns) == 1:
             whole = prefer(unknown, lambda column: "delta" not in column.header.tags)
@@ -173,15 +175,26 @@ def _guessed(gap: Gap) -> Iterator[Found]:
         )
 
 
+def _is_given(gap: Gap) -> bool:
+    settings = gap.pool.settings
+    return bool(
+        (gap.variable.step and (settings.spacing or settings.stations)) or (gap.is_x and settings.x_values)
+    )
+
+
+def _never_falls(column: Column) -> bool:
+    """Except to start again."""
+    values = column.values[np.isfinite(column.values)]
+    return bool((values[1:][np.diff(values) < 0] == values[0]).all())
+
+
 def _is_telling(column: Column) -> bool:
     return "concentration" in column.header.tags or bool(column.header.symbol)
 
 
 def _by_row(gap: Gap) -> Iterator[Found]:
     """The rows count the stations or samples, where the settings say what those are."""
-    settings = gap.pool.settings
-    spaced = gap.variable.step and (gap.aid == Aid.SETTING or settings.spacing or settings.stations)
-    if spaced or (gap.is_x and settings.x_values):
+    if _is_given(gap) or (gap.variable.step and gap.aid == Aid.SETTING):
         beside = [column for found in gap.others for column in found.columns] or gap.free(gap.pool.trials)
         if beside and (gap.is_last or not gap.others):
             yield Found([row_order(max(beside, key=lambda column: column.count))], Rank.UNIT, numbered=True)

@@ -21,9 +21,7 @@ SECONDS = {"h": HOUR, "min": 60.0, "s": 1.0}
 FIELDS = {"h": (HOUR, 60, 1, 0.01), "min": (60, 1, 0.01, 0), "s": (1, 0.01, 0, 0)}
 WORDS = {"h": "hours", "min": "minutes", "s": "seconds"}
 EARLIEST = 5  # o'clock; a series that starts with a smaller number counts from its own zero
-SLOWEST_STEP = (
-    30  # seconds from one stopwatch reading to the next; beyond that, a field may have been taken for another
-)
+SLOWEST_STEP = 30  # seconds between stopwatch readings; beyond it, one field may have been taken for another
 LARGEST_BESIDE_CLOCKS = 1000  # a larger plain number shows that the column is not one of times
 FEWEST_OF_DAY = 3  # plain numbers that can show themselves to be times of day
 MANY_MINUTES = 10  # different ones, all under 60, that are not chance
