@@ -352,7 +352,7 @@ CASES = {
         {"vel": 3, "speed": 2},
     ),
     "WIDEST_MENDED": (
-        lambda n: table("x,y" + ",Age" * (n - 3), AT, [1.1, "2,3", 3.2, 4.4], *[[70.5] * 4] * (n - 3)),
+        lambda n: table("x,y" + ",Age" * (n - 3), TIMES, [1.1, "2,3", 3.2, 4.4], *[[70.5] * 4] * (n - 3)),
         lambda d: d.series[0].y[1],
         {40: 2.3, 41: 2},
     ),
