@@ -8,9 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 # The long forms of the fault tests, for a release: LABREPORT_THOROUGH=1 make test
 THOROUGH = bool(os.environ.get("LABREPORT_THOROUGH"))
+thorough = pytest.mark.skipif(not THOROUGH, reason="set LABREPORT_THOROUGH=1")
 
 
 def roll(seed, velocity=1.5):
@@ -30,6 +33,17 @@ def write(folder, files):
 
 def rolls(count):
     return {f"data/ball/group{i}.csv": roll(i) for i in range(count)}
+
+
+def on_the_path(folder):
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+
+def meddling(home, code, path=None):
+    """An environment in which each worker runs this code as it starts, that is, after the run was planned."""
+    hook = f"import sys\nif 'import serve' in ' '.join(sys.orig_argv):\n    {code}\n"
+    folder = write(home / "meddling", {"sitecustomize.py": hook})
+    return {"PYTHONPATH": f"{folder}{os.pathsep}{path}" if path else on_the_path(folder)}
 
 
 def command(*arguments):

@@ -24,5 +24,12 @@ class Trace(Struct, frozen=True, kw_only=True, eq=False):
 
 
 class Analysis(Result, frozen=True, kw_only=True, eq=False):
+    expression: str = ""  # the model as it is computed, in x and the parameters' names
+    origin: float = 0.0  # from which that x is measured
     data: Dataset
     traces: tuple[Trace, ...] = ()  # in step with `data.series` and `series`
+
+    @property
+    def shows_means(self) -> bool:
+        """Whether the figure has the mean over subjects at each time, in place of their curves."""
+        return self.model == "response" and len(self.series) > len({one.condition for one in self.series})

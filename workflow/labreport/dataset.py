@@ -48,6 +48,7 @@ class Series(Struct, frozen=True, kw_only=True, eq=False):
     # In proportion to each point's scatter, where a formula has made that uneven.
     x_spread: np.ndarray | None = None
     y_spread: np.ndarray | None = None
+    summed: bool = False  # x was added up from lap times, so its errors may add up too
     sheet: str = ""  # named only when the file has several
     condition: str = ""
     subject: str = ""  # the same text under two conditions means the same subject
@@ -74,6 +75,7 @@ class Dataset(Struct, frozen=True, kw_only=True, eq=False):
     left_out: tuple[LeftOut, ...] = ()
     findings: tuple[Finding, ...] = ()
     answer: str | None = None  # from a line such as "velocity = 1.52 ± 0.03 m/s": the text after "="
+    answer_label: str = ""  # and that before it
 
     @property
     def experiment(self) -> str:

@@ -40,6 +40,14 @@ class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     too_high: str = ""
 
 
+class Alternative(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Another usual way to the result, which a student's answer may have taken."""
+
+    x: str = ""
+    y: str = ""
+    result: str  # a formula of that line's `slope` or, with no line, of the columns: the mean over the rows
+
+
 class Way(NamedTuple):
     """One set of columns from which x and y can be had."""
 
@@ -60,6 +68,7 @@ class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     x: str
     y: str
     result: str = ""  # "g = 4*pi^2/slope". Without one, the model's own parameter is the result
+    also: tuple[Alternative, ...] = ()
     quantity: str = ""  # the result in words or, without `result`, the slope of a straight line
     symbol: str = ""  # of that slope, or of the result as it is printed
     point: str = "point"
@@ -67,6 +76,8 @@ class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     plausible: tuple[Limits, ...] = ()
     molar_mass: float | None = None  # in g/mol, to convert between grams and moles
     shape: Literal["", "motion", "response"] = ""  # what y does in time
+    peak: str = ""  # when a response usually peaks, counted from the first sample
+    responder: str = ""  # the increase that makes a subject one
     timed: Literal["", "stations", "clock"] = ""
     tracked: str | dict[str, Any] = ""  # what it becomes when its times are the ticks of a sensor's clock
     defaults: dict[str, Any] = {}  # every other key: a dataset's settings
