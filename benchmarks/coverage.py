@@ -161,11 +161,11 @@ def intervals(name, datasets, seed):
 
 
 def detection(name, datasets, seed):
-    """The share of datasets in which the fault is found and matters, at the planted points and no others."""
+    """How often it is found, at the planted points and no others. A bad point must matter."""
     simulate, code = FAULTS[name]
     found = 0
     for sample, result in samples(name, simulate, datasets, seed):
-        findings = [finding for finding in result.findings if finding.code == code and finding.matters]
+        findings = [f for f in result.findings if f.code == code and (f.matters or not sample.planted)]
         points = tuple(sorted(point for finding in findings for _, point in finding.points))
         found += bool(findings) and points == sample.planted
     return found / datasets

@@ -17,7 +17,7 @@ def test_fit_prints_what_python_returns_and_writes_the_folder(tmp_path):
     assert done.stdout == analyze(path, unit="cm/s").to_json() == (tmp_path / "out/result.json").read_text()
     assert json.loads(done.stdout)["headline"]["value"] == pytest.approx(150, abs=5)
     assert sorted(os.listdir(tmp_path / "out")) == [
-        "data.csv", "diagnostics.svg", "fit.svg", "report.html", "report.pdf", "result.json",
+        "data.csv", "diagnostics.svg", "fit.svg", "report.html", "report.pdf", "result.json", "series.csv",
     ]  # fmt: skip
 
 
@@ -52,11 +52,11 @@ def test_loading_the_workflow_imports_no_numerical_library():
 
 
 def test_a_dataframe_shows_itself_in_a_notebook():
-    table = pd.DataFrame({"<load>": [1, 2, 3, 4], "stretch": [2.1, 3.9, 5.9, 8.1]})
+    table = pd.DataFrame({"<dose>": [1, 2, 3, 4], "effect": [2.1, 3.9, 5.9, 8.1]})
     result = analyze(table, predict={"x": np.array([2.5])})
     assert result.predictions[0].value == pytest.approx(5)
     assert "2.000 ± 0.063" in repr(result) and "2.000 ± 0.063" in result._repr_html_()
-    assert "<load>" not in result._repr_html_()
+    assert "<dose>" not in result._repr_html_()
 
 
 def test_the_committed_example_semester_is_the_simulated_one():

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 from courses import checksums, labreport, run, summary, thorough
 from downloads import canvas_reads, make_zip
+from labreport import analyze
 from labreport.archive.bag import TOP, Bag, write_bag
 from labreport.archive.verifying import verify_archive
 from labreport.grading.lms.importing import import_zip
@@ -19,6 +20,8 @@ from labreport.result import Result
 RELEASED = Path(__file__).parent / "course"
 ARCHIVE = RELEASED.with_name("archive.zip")
 ROWS = summary(RELEASED)
+# A slipped decimal point and a slowing ball, whose results the changelog says are now chosen otherwise.
+CHANGED = {"ball/section1/group2.csv": "check", "ball/section1/group3.csv": "ok"}
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +39,8 @@ def result(course, dataset):
 @pytest.mark.parametrize("dataset", ROWS)
 def test_the_old_result_decodes_and_the_headline_is_the_same(course, dataset):
     old, new = result(RELEASED, dataset), result(course, dataset)
+    if dataset in CHANGED:
+        new = analyze(course / "data" / dataset, points="all", model="line")
     assert (new.status, new.headline.unit) == (old.status, old.headline.unit)
     for field in ("value", "uncertainty"):
         then = getattr(old.headline, field)
@@ -48,7 +53,8 @@ def test_the_summary_keeps_its_rows_and_columns(course):
     assert list(rows) == list(ROWS)
     for dataset, old in ROWS.items():
         assert list(rows[dataset])[: len(old)] == list(old)
-        assert (rows[dataset]["status"], rows[dataset]["unit"]) == (old["status"], old["unit"])
+        assert rows[dataset]["status"] == CHANGED.get(dataset, old["status"])
+        assert rows[dataset]["unit"] == old["unit"]
     assert checksums(course / "data") == checksums(RELEASED / "data")
 
 

@@ -40,10 +40,9 @@ def test_plain_snakemake_reports_on_the_example_semester(tmp_path):
     assert {name: row["status"] for name, row in rows.items() if row["status"] != "ok"} == {
         "pendulum/group3.csv": "check",
         "ball/section1/group2.csv": "check",
-        "ball/section1/group3.csv": "check",
         "ball/section2/group8.csv": "unreadable",
     }
-    assert "17 files: 13 ok, 3 to check, 1 unreadable" in output
+    assert "17 files: 14 ok, 2 to check, 1 unreadable" in output
     assert "rule ingest" not in output and "steps done (100%)" in output
     for name, row in rows.items():
         folder = tmp_path / "results" / row["report"]
@@ -71,7 +70,7 @@ def test_targets_make_only_what_they_name(tmp_path):
 def test_a_change_rebuilds_only_what_it_affects(tmp_path):
     course = write(tmp_path, rolls(2))
     run(course)
-    after_fit = ("result.json", "fit.svg", "diagnostics.svg", "report.pdf", "report.html")
+    after_fit = ("result.json", "series.csv", "fit.svg", "diagnostics.svg", "report.pdf", "report.html")
 
     def change(files):
         write(course, files)

@@ -96,6 +96,8 @@ def _is_no_variable(column: Column, match: Match) -> bool:
         return True
     if experiment.is_open:
         return bool(match.certainty and header.text)
+    if experiment.timed == "clock" and header.role == "time":
+        return True  # another sensor's clock
     variables = {name: experiment.columns[name] for name in match.bindings[0]}
     if any(rank(header, experiment, name) > Rank.KIND for name in experiment.columns.keys() - variables):
         return True  # another way to the same variable
