@@ -21,6 +21,7 @@ from labreport.errors import UserError
 from labreport.files import write_whole
 from labreport.grading.lms.feedback import write_feedback
 from labreport.grading.lms.importing import import_zip
+from labreport.grading.marks.filling import write_marks
 from labreport.grading.people.record import checked_folder, lab_of
 from labreport.grading.people.roster import ROSTER, read_roster, section_key
 from labreport.resources import TEMPLATES
@@ -161,12 +162,10 @@ def _feedback(desk: Desk, lab: str) -> Outcome:
 
 
 def _marks(desk: Desk, lab: str) -> Outcome:
-    from labreport.grading.lms.marks import write_marks
-
     sheet = _dropped()
     _caught_up(desk)
     out = sheet.with_stem(f"{sheet.stem}-marked")
-    return _offered(out, write_marks(lab, sheet, out, request.form.get("column") or None, desk.course))
+    return _offered(out, write_marks(lab, sheet, out, desk.course, request.form.get("column") or None))
 
 
 ERRANDS: dict[str, Callable[[Desk, str], Outcome]] = {

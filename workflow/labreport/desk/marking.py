@@ -25,7 +25,7 @@ def lab_keys(config: Config, lab: str) -> Keys:
 
 
 def set_for_lab(course: Path, config: Config, lab: str, changes: Keys) -> None:
-    """None removes a key. Comments and layout are kept, and so is every other setting, or nothing is saved."""
+    """None removes a key. Comments are kept, and so is every other setting, or nothing is saved."""
     now, pattern = lab_keys(config, lab), lab_pattern(config, lab)
     changes = {key: value for key, value in changes.items() if value != now.get(key)}
     if not changes:

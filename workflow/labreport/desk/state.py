@@ -50,7 +50,7 @@ class Desk:
         self.keys: CourseKeys = keys_of(course)
         self._parties: dict[str, list[Party]] = {}
         self._results: dict[str, Result] = {}  # by the key of the fit step
-        self._last: tuple[str, Analysis] | None = None
+        self._last: tuple[tuple[str, bool], Analysis] | None = None
 
     def refresh(self) -> None:
         """Takes in whatever has changed on disk, whoever changed it."""
@@ -112,10 +112,10 @@ class Desk:
         return any(stamps.get(step, Stamp()).failure for step in ("ingest", "fit"))
 
     def analysis(self, folder: str) -> Analysis:
-        key = self.version(folder)
-        if self._last is None or self._last[0] != key:
+        key, failed = self.version(folder), self.has_failed(folder)
+        if self._last is None or self._last[0] != (key, failed):
             analysis = self.tried(folder, self.keys.settings[folder])
-            self._last = key, analysis
+            self._last = (key, failed), analysis
             self._results[key] = Result(
                 **{name: getattr(analysis, name) for name in Result.__struct_fields__}
             )
