@@ -121,9 +121,14 @@ def _stretch(click: Click) -> Keys:
     return {"range": None if ends == [None, None] else ends}
 
 
+def suggested(config: str) -> Keys:
+    return yaml.safe_load(f"{{{config}}}")
+
+
 def _suggestion(click: Click) -> Keys:
-    config = click.desk.analysis(click.folder).findings[int(click.value)].config
-    keys: Keys = yaml.safe_load(f"{{{config}}}")
+    if all(finding.config != click.value for finding in click.desk.analysis(click.folder).findings):
+        return {}  # a second click, after the first had settled it
+    keys = suggested(click.value)
     if "exclude" in keys:
         keys["exclude"] = [*click.now.get("exclude", []), *keys["exclude"]]
     return keys

@@ -27,7 +27,8 @@ class Builder:
         self.remarks: list[str] = []  # what the last run said
         self.idle = threading.Event()
         self._start: float | None = time.monotonic()  # of the next run
-        self._lock = threading.Lock()
+        self._outdated = False
+        self._lock = threading.RLock()
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
 
@@ -42,6 +43,12 @@ class Builder:
         with self._lock:
             self._start = time.monotonic() + delay
             self.idle.clear()
+
+    def restart(self) -> None:
+        """For a change that makes the run in hand useless."""
+        with self._lock:
+            self._outdated = True
+            self.request(0)
 
     def catch_up(self) -> None:
         """Returns once the workflow has seen every change."""
@@ -62,7 +69,7 @@ class Builder:
                     self.idle.set()
                 if self._start is None or self._start > time.monotonic():
                     continue
-                self._start = None
+                self._start, self._outdated = None, False
             try:
                 self.failed, said = self._run()
             except (OSError, UserError) as error:
@@ -70,7 +77,7 @@ class Builder:
             self.progress = ""
             if self.failed and BUSY in said:
                 self.request()
-            else:
+            elif not self._outdated:
                 self.remarks = SAID.findall(said) or said.strip().splitlines()[-3:] * self.failed
         self.idle.set()
 
@@ -86,6 +93,6 @@ class Builder:
                 if status is not None:
                     return status != 0, said
                 self.progress = "".join(PROGRESS.findall(said)[-1:])
-                if self._closed.wait(POLL):
+                if self._closed.wait(POLL) or self._outdated:
                     run.terminate()
                     run.wait()

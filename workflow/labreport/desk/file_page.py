@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from labreport.course import FILES, REPORTS
 from labreport.desk import lab_page, queue
-from labreport.desk.actions import ACTIONS, Click, decision_after
+from labreport.desk.actions import ACTIONS, Click, decision_after, suggested
 from labreport.desk.cells import raw_grid, roles, same_reading
 from labreport.desk.plot import plot_of
 from labreport.desk.state import Desk
@@ -18,6 +18,7 @@ from labreport.grading.people.record import lab_of
 from labreport.models.catalogue import MODELS
 from labreport.report.page import screen_html
 from labreport.rounding import count
+from labreport.wording import listed
 
 CHANGED = (
     "not saved: this file or its decision was changed in another tab or by someone else. "
@@ -81,7 +82,18 @@ def _page(folder: str, view: str | None = None, **said: Any) -> str:
     )
 
 
+@pages.app_template_global()
+def in_words(config: str) -> str:
+    """What a finding's suggestion does."""
+    keys = suggested(config)
+    if [*keys] == ["exclude"]:
+        return f"Leave out {_as_typed(keys['exclude'])}"
+    return f"Set {listed(f'{key} to {_as_typed(value)}' for key, value in keys.items())}"
+
+
 def _as_typed(value: object) -> str:
+    if value and isinstance(value, list) and all(isinstance(entry, dict) for entry in value):
+        return listed((" ".join(f"{k} {v}" for k, v in entry.items() if k != "reason") for entry in value), 4)
     return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, sort_keys=False).strip()[1:-1]
 
 

@@ -124,7 +124,7 @@ def _import(desk: Desk, lab: str) -> Outcome:
         path.unlink()
     with desk.lock:
         desk.refresh()
-        desk.builder.request(0)
+        desk.builder.restart()
     return {"lab": lab_of(f"{checked_folder(into)}/"), "section": None, "notice": notice}
 
 
@@ -150,7 +150,7 @@ def _marking(desk: Desk, lab: str) -> Outcome:
             desk.course, desk.keys.config, checked_folder(lab), {k: v or None for k, v in changes.items()}
         )
         desk.refresh()
-        desk.builder.request(0)
+        desk.builder.restart()
     return {"notice": f"Saved in config.yaml, for every file of {lab}."}
 
 
