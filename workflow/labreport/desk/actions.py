@@ -15,7 +15,7 @@ from labreport.fit.exclusions import matches, only
 from labreport.settings import OF_THE_MODEL, Exclusion
 from labreport.wording import quoted
 
-REASON = "left out by the grader"
+REASON = "the grader’s choice"
 TEXTS = ("x_unit", "y_unit", "spacing", "cells", "sheet", "decimal", "times")
 LISTS = ("stations", "x_values")
 ROLES = ("x", "y", "series")
@@ -131,6 +131,8 @@ def _suggestion(click: Click) -> Keys:
     keys = suggested(click.value)
     if "exclude" in keys:
         keys["exclude"] = [*click.now.get("exclude", []), *keys["exclude"]]
+    if keys.keys() & {"x", "y"} and click.text("experiment"):  # or the columns would be fitted as they stand
+        keys.setdefault("experiment", click.text("experiment"))
     return keys
 
 

@@ -86,11 +86,12 @@ def roles(experiment: Experiment, now: Keys, grid: RawGrid) -> list[Role]:
     """What a column can be, and the columns that the settings give that meaning."""
 
     def letters(named: str | Sequence[str] | None) -> list[str]:
-        names = {folded(name) for name in ([named] if isinstance(named, str) else named or ())}
+        given = [named] if isinstance(named, str) else named or ()
+        names = {folded(name) for name in given if name not in grid.letters}
         return [
             letter
             for at, letter in enumerate(grid.letters)
-            if names & {letter.lower(), *(folded(row[at]) for row in grid.rows)}
+            if letter in given or any(folded(row[at]) in names for row in grid.rows)
         ]
 
     if experiment.plain:

@@ -6,7 +6,8 @@ import yaml
 from flask import Blueprint, Response, abort, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from labreport.course import FILES, REPORTS
+from labreport.course import FILES, REPORTS, display_name
+from labreport.decisions import LAPSED
 from labreport.desk import lab_page, queue
 from labreport.desk.actions import ACTIONS, Click, decision_after, suggested
 from labreport.desk.cells import raw_grid, roles, same_reading
@@ -46,9 +47,11 @@ def _page(folder: str, view: str | None = None, **said: Any) -> str:
     item, settings = next(item for item in everything if item.folder == folder), desk.keys.settings[folder]
     usual = now.get("experiment") or queue.usual_experiment(everything) or analysis.data.experiment
     experiment = settings.known[usual if analysis.experiment in ("", GENERIC) else analysis.experiment]
-    misread = analysis.status == "unreadable" or any(finding.matters for finding in analysis.data.findings)
+    doubts = any(finding.matters and finding != LAPSED for finding in analysis.data.findings)
+    misread = analysis.status == "unreadable" or doubts
     view = view or ("cells" if misread else "report")
     grid = raw_grid(desk, folder, analysis) if view == "cells" else None
+    alike = same_reading(desk, folder, everything) if grid else {}
 
     def address(other: str, **more: Any) -> str:
         return url_for("file.show", folder=other, section=section, every=every, **more)
@@ -60,7 +63,7 @@ def _page(folder: str, view: str | None = None, **said: Any) -> str:
         item=item,
         others=[other for other in everything if other.party is item.party and other is not item],
         typical=queue.typical(everything, analysis),
-        lab=lab_of(folder),
+        lab=display_name(item.party.lab),
         section=section,
         left=sum(item.to_do for item in own),
         before=queue.neighbour(own, folder, -1, bool(every)),
@@ -77,7 +80,7 @@ def _page(folder: str, view: str | None = None, **said: Any) -> str:
         view=view,
         grid=grid,
         roles=roles(experiment, now, grid) if grid else [],
-        alike=len(same_reading(desk, folder, everything)) if grid else 0,
+        alike=[other for other in everything if other.folder in alike],
         **said,
     )
 
@@ -113,7 +116,7 @@ def decide(folder: str) -> ResponseReturnValue:
             with g.desk.deciding():
                 desk = _ready(folder)
                 if request.form["version"] != desk.version(folder):
-                    return _page(folder, view, problem=CHANGED), 409
+                    return _page(folder, view, problem=_conflict(desk, folder)), 409
                 notice = _act(action, Click(desk, folder, request.form, value))
         except (UserError, OSError) as error:
             return _page(folder, view, problem=f"not saved: {error}"), 400
@@ -123,7 +126,13 @@ def decide(folder: str) -> ResponseReturnValue:
         own = queue.within(_queue(folder), section)
         if following := queue.neighbour(own, folder, 1, bool(request.args.get("every"))):
             return _page(following.folder)
-        return lab_page.page(lab_of(folder), section)
+        return lab_page.page(lab_of(desk.keys.datasets[folder]), section)
+
+
+def _conflict(desk: Desk, folder: str) -> str:
+    """What the grader typed stays in its box, where it would hide the other's comment or mark."""
+    now = desk.effective(folder)
+    return CHANGED + "".join(f". Its {key} is “{now[key]}”" for key in ("comment", "mark") if key in now)
 
 
 def _act(action: str, click: Click) -> str:
@@ -131,7 +140,7 @@ def _act(action: str, click: Click) -> str:
     everything = _queue(folder)
     name = next(item.name for item in everything if item.folder == folder)
     if action == "spread":
-        others = same_reading(desk, folder, everything)
+        others = same_reading(desk, folder, [i for i in everything if i.to_do or click.value == "all"])
         files = count(len(others), "other file")
         desk.save(f"the reading of {files}", folder, others)
         left = sum(item.to_do for item in _queue(folder) if item.folder in others)

@@ -21,7 +21,7 @@ from labreport.errors import UserError
 from labreport.files import write_whole
 from labreport.grading.lms.feedback import write_feedback
 from labreport.grading.lms.importing import import_zip
-from labreport.grading.marks.filling import write_marks
+from labreport.grading.marks.filling import fill_sheet
 from labreport.grading.people.record import checked_folder, lab_of
 from labreport.grading.people.roster import ROSTER, read_roster, section_key
 from labreport.resources import TEMPLATES
@@ -165,7 +165,10 @@ def _marks(desk: Desk, lab: str) -> Outcome:
     sheet = _dropped()
     _caught_up(desk)
     out = sheet.with_stem(f"{sheet.stem}-marked")
-    return _offered(out, write_marks(lab, sheet, out, desk.course, request.form.get("column") or None))
+    filled = fill_sheet(desk.course, lab, sheet.read_bytes(), request.form.get("column") or None)
+    out.write_bytes(filled.content)
+    said = f"{rounding.count(len(filled.changes), 'mark')} changed in the column “{filled.column}”."
+    return _offered(out, "\n".join([said, *filled.notes])) | {"changes": filled.changes}
 
 
 ERRANDS: dict[str, Callable[[Desk, str], Outcome]] = {

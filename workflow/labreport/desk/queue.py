@@ -12,6 +12,7 @@ from labreport.grading.people.record import lab_of
 from labreport.grading.people.roster import section_key
 from labreport.result import Result
 from labreport.rounding import number, with_unit
+from labreport.units import factor
 
 FEWEST_FOR_A_MEDIAN = 5
 
@@ -69,8 +70,12 @@ def usual_experiment(queue: list[Item]) -> str:
 
 
 def typical(queue: list[Item], result: Result) -> str:
-    """The median of the lab's sound results of the same quantity and unit."""
+    """The median of the lab's sound results of the same quantity, in this one's unit."""
     own = result.headline
     sound = [item.result.headline for item in queue if item.result and not item.to_do]
-    values = [h.value for h in sound if h.value is not None and (h.symbol, h.unit) == (own.symbol, own.unit)]
+    values = [
+        other.value * scale
+        for other in sound
+        if other.value is not None and other.symbol == own.symbol and (scale := factor(other.unit, own.unit))
+    ]
     return with_unit(number(median(values), 3), own.unit) if len(values) >= FEWEST_FOR_A_MEDIAN else ""
