@@ -16,8 +16,13 @@ LISTS = ("config.yaml", "roster.csv", "answers.csv")
 RESULTS = "results"
 REPORTS = f"{RESULTS}/reports"
 LABS = f"{RESULTS}/labs"
-PAGES = (f"{RESULTS}/summary.csv", f"{RESULTS}/summary.xlsx", f"{RESULTS}/index.html")
-PAGE_STEPS = dict(zip(("summary", "workbook", "index"), PAGES, strict=True))
+PAGE_STEPS = {
+    "summary": f"{RESULTS}/summary.csv",
+    "students": f"{RESULTS}/students.csv",
+    "workbook": f"{RESULTS}/summary.xlsx",
+    "index": f"{RESULTS}/index.html",
+}
+PAGES = tuple(PAGE_STEPS.values())
 # What each step writes into a report folder. The hidden files pass records on to the next step.
 FILES = {
     "ingest": {"dataset": ".dataset.msgpack", "table": "data.csv"},
@@ -77,9 +82,15 @@ def override_files(course: Path) -> list[Path]:
     return sorted(found)
 
 
+def list_file(course: Path, name: str) -> Path:
+    """roster.csv or answers.csv, be it saved as Roster.CSV."""
+    spellings = [path for path in course.glob("*.*") if path.name.lower() == name]
+    return max(spellings, default=course / name)  # lower case sorts last
+
+
 def inputs(course: Path) -> list[Path]:
     """Every file that results can depend on, and the earlier attempts that an import keeps hidden."""
-    lists = [course / name for name in LISTS]
+    lists = [course / LISTS[0], *(list_file(course, name) for name in LISTS[1:])]
     data = []
     for folder, folders, files in os.walk(course / DATA):
         folders[:] = [name for name in folders if name != ".git"]
@@ -106,10 +117,10 @@ def page_path(step: str, lab: str | None = None) -> str:
     return f"{LABS}/{lab}.pdf" if step == "lab" else PAGE_STEPS[step]
 
 
-def output_files(course: Path, folders: Collection[str]) -> list[str]:
+def output_files(course: Path, folders: Collection[str], sections: Collection[str]) -> list[str]:
     """All that a run makes for these report folders. A lab's PDF, once asked for, is kept up to date too."""
     labs = sorted({folder.partition("/")[0] for folder in folders if "/" in folder})
-    combined = [path for lab in labs if (course / (path := f"{LABS}/{lab}.pdf")).exists()]
+    combined = [path for lab in (*labs, *sections) if (course / (path := f"{LABS}/{lab}.pdf")).exists()]
     return [*PAGES, *combined, *(f"{REPORTS}/{folder}/{name}" for folder in folders for name in NAMES)]
 
 

@@ -22,4 +22,4 @@ def claimed_cores(wildcards):
 
 
 wildcard_constraints:
-    lab="[^/]+",
+    lab="[^/]+(/[^/]+)?",

@@ -1,7 +1,5 @@
 # Every dataset's result in, the instructor's pages out.
 
-from labreport.course import output_files
-
 
 rule summary:
     input:
@@ -15,6 +13,19 @@ rule summary:
         fingerprint=lambda _: plan.course_fingerprint("summary"),
     run:
         runner.course_step("summary")
+
+
+rule students:
+    input:
+        rules.summary.input,
+    output:
+        "results/students.csv",
+    localrule: True
+    threads: claimed_cores
+    params:
+        fingerprint=lambda _: plan.course_fingerprint("students"),
+    run:
+        runner.course_step("students")
 
 
 rule workbook:
@@ -60,7 +71,7 @@ rule lab:
 
 rule archive:
     input:
-        output_files(Path(), plan.datasets),
+        plan.output_files(),
     output:
         "archive.zip",
     localrule: True

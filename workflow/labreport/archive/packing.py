@@ -8,6 +8,7 @@ from labreport.archive import software
 from labreport.archive.bag import write_bag
 from labreport.course import (
     DATA,
+    LABS,
     PAGE_STEPS,
     REPORTS,
     display_name,
@@ -21,6 +22,7 @@ from labreport.course import (
 from labreport.errors import UserError
 from labreport.files import replacing
 from labreport.grading.lms.naming import roll_call
+from labreport.grading.people.sections import printed_sections
 from labreport.pipeline.keys import CourseKeys
 from labreport.pipeline.overrides import last_overrides
 
@@ -59,8 +61,9 @@ class ArchiveRecord(msgspec.Struct, frozen=True, kw_only=True):
 
 def result_files(course: Path) -> list[str]:
     """What a run makes for people to read, as paths in the course."""
-    folders = [report_folder(dataset) for dataset in find_datasets(course / DATA)]
-    return [path for path in output_files(course, folders) if not Path(path).name.startswith(".")]
+    datasets = find_datasets(course / DATA)
+    paths = output_files(course, [*map(report_folder, datasets)], printed_sections(course, datasets))
+    return [path for path in paths if not Path(path).name.startswith(".")]
 
 
 def check_out(course: Path, out: Path) -> None:
@@ -74,7 +77,8 @@ def _check_current(keys: CourseKeys, results: list[str]) -> None:
     stale = [display_name(dataset) for dataset in keys.datasets.values() if not keys.is_current(dataset)]
     steps = {path: step for step, path in PAGE_STEPS.items()}
     for path in (path for path in results if not path.startswith(REPORTS)):
-        if not keys.is_current_page(steps.get(path, "lab"), path, None if path in steps else Path(path).stem):
+        lab = None if path in steps else path.removeprefix(f"{LABS}/").removesuffix(".pdf")
+        if not keys.is_current_page(steps.get(path, "lab"), path, lab):
             stale.append(path)
     if stale:
         raise UserError(

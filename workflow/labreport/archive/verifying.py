@@ -127,7 +127,7 @@ def _unpack_inputs(bag: Bag, record: ArchiveRecord, course: Path) -> None:
 
     (course / DATA).mkdir()
     for name in (name.removeprefix(COURSE) for name in bag.checksums if name.startswith(COURSE)):
-        if name in (*LISTS, OVERRIDES) or name.startswith((f"{DATA}/", "templates/")):
+        if name.lower() in (*LISTS, OVERRIDES) or name.startswith((f"{DATA}/", "templates/")):
             with bag.open(COURSE + name) as source, prepared(name).open("wb") as target:
                 shutil.copyfileobj(source, target)
         elif name.startswith(f"{LABS}/"):

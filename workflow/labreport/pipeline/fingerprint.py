@@ -12,6 +12,7 @@ from labreport.resources import PACKAGE, library_version
 
 READING = ("numpy", "msgspec", "charset-normalizer", "python-calamine", "pint", "pyyaml")
 PRINTING = ("weasyprint", "pydyf", "tinycss2", "tinyhtml5", "cssselect2", "fonttools", "pillow")
+OF_THE_CLASS = ("grading/pages", "grading/people", "grading/marks")
 
 # For each step: the folders of its code, and the libraries whose version can change what it writes.
 # What an earlier step needs is covered by that step's fingerprint.
@@ -21,8 +22,9 @@ NEEDS = {
     "figures": (("figures",), ("matplotlib", "fonttools", "pillow")),
     "report": (("report",), ("labreport", "jinja2", "markupsafe", *PRINTING)),
     "summary": (("grading/pages",), ("pandas",)),
-    "workbook": (("grading/pages",), ("pandas", "xlsxwriter")),
-    "index": (("grading/pages", "grading/people"), ("jinja2", "markupsafe")),
+    "students": (OF_THE_CLASS, ()),
+    "workbook": (OF_THE_CLASS, ("pandas", "xlsxwriter")),
+    "index": (OF_THE_CLASS, ("jinja2", "markupsafe")),
     "lab": (("grading/pages",), ("pypdf",)),
 }
 

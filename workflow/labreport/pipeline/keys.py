@@ -8,10 +8,22 @@ from pathlib import Path
 import msgspec
 
 from labreport.config import exact_paths, load_config
-from labreport.course import DATA, FILES, REPORTS, find_datasets, is_followed, override_files, report_folder
+from labreport.course import (
+    DATA,
+    FILES,
+    LISTS,
+    REPORTS,
+    find_datasets,
+    is_followed,
+    list_file,
+    override_files,
+    report_folder,
+)
 from labreport.errors import UserError
 from labreport.grading.people.answers import match_answers
 from labreport.grading.people.attachments import beside_data
+from labreport.grading.people.lists import unread_lists
+from labreport.grading.people.sections import in_section
 from labreport.look import Look
 from labreport.pipeline.fingerprint import digest, of_code, of_file, of_files
 from labreport.pipeline.overrides import last_overrides
@@ -20,6 +32,7 @@ from labreport.resources import FONTS, TEMPLATES
 from labreport.settings import ReadSettings, Settings
 
 STEPS = list(FILES)
+WITH_NAMES = ("students", "workbook", "index")  # the pages that read the lists
 DISTURBED = "made while its sources were changing"
 
 
@@ -32,7 +45,7 @@ class CourseKeys:
                 f"there is no {DATA}/ in {course.absolute()}: `labreport init` makes a course folder"
             )
         self.course = course
-        self._untouched = {step: self._last_changes(step) for step in ("report", "index")}
+        self._untouched = {step: self._last_changes(step) for step in ("report", *WITH_NAMES)}
         self.config = load_config(course, overrides)
         names = find_datasets(course / DATA)
         self.datasets = {report_folder(dataset): dataset for dataset in names}
@@ -55,7 +68,10 @@ class CourseKeys:
         self._chains: dict[str, dict[str, str]] = {}
 
     def folders(self, lab: str | None = None) -> list[str]:
+        """Of the course, or of a lab or one of its sections."""
         folders = [folder for folder in self.datasets if lab is None or folder.startswith(f"{lab}/")]
+        if lab and "/" in lab:
+            folders = [*map(report_folder, in_section(self.course, lab, [*self.datasets.values()]))]
         if lab is not None and not folders:
             raise UserError(f"there are no files in {DATA}/{lab}")
         return folders
@@ -85,7 +101,8 @@ class CourseKeys:
 
     def page_key(self, step: str, sources: Iterable[str]) -> str:
         look = self._index_look if step == "index" else ""
-        return digest(of_code("ingest"), of_code(step), list(sources), look)
+        lists = self._lists_key if step in WITH_NAMES else ""
+        return digest(of_code("ingest"), of_code(step), list(sources), look, lists)
 
     def wanted_page(self, step: str, lab: str | None = None) -> str:
         return self.page_key(step, (self.wanted(source_of(step), folder) for folder in self.folders(lab)))
@@ -116,12 +133,13 @@ class CourseKeys:
         return step in self._untouched and self._untouched[step] != self._last_changes(step)
 
     def _last_changes(self, step: str) -> list[tuple[Path, int]]:
-        paths = override_files(self.course) + (self._lists() if step == "index" else [])
+        paths = override_files(self.course) if step in ("report", "index") else []
+        paths += self._lists() if step in WITH_NAMES else []
         return [(path, os.stat(path).st_ctime_ns) for path in paths if os.path.exists(path)]
 
     def _lists(self) -> list[Path]:
         records = sorted((self.course / DATA).glob("*/.submissions.json"))
-        return [self.course / "roster.csv", self.course / "answers.csv", *records]
+        return [*(list_file(self.course, name) for name in LISTS[1:]), *records]
 
     @cached_property
     def _fonts(self) -> str:
@@ -133,7 +151,11 @@ class CourseKeys:
 
     @cached_property
     def _index_look(self) -> str:
-        return digest(self.look.course, self._templates("index"), of_files(self.course, self._lists()))
+        return digest(self.look.course, self._templates("index"), unread_lists(self.course))
+
+    @cached_property
+    def _lists_key(self) -> str:
+        return of_files(self.course, self._lists())
 
     def _templates(self, page: str) -> str:
         """The templates of a report or the index: all but those named after the other."""

@@ -11,6 +11,7 @@ from stat import S_ISREG
 from labreport.config import CONFIG
 from labreport.course import DATA, FILES, NAMES, REPORTS, STATE, inputs, output_files, page_path
 from labreport.errors import UserError, one_line_errors, warn
+from labreport.grading.people.sections import printed_sections
 from labreport.pipeline.fingerprint import digest, of_files
 from labreport.pipeline.keys import CourseKeys
 from labreport.pipeline.overrides import Overrides, last_overrides
@@ -62,6 +63,9 @@ class CoursePlan(CourseKeys):
         before, _, after = pattern.partition("{folder}")
         return {self.datasets[folder]: before + folder + after for folder in self.folders(lab)}
 
+    def output_files(self) -> list[str]:
+        return output_files(Path(), self.datasets, printed_sections(Path(), [*self.datasets.values()]))
+
     def targets(self) -> list[str]:
         """The fewest outputs that bring everything up to date, as Snakemake takes time over each.
 
@@ -71,7 +75,7 @@ class CoursePlan(CourseKeys):
         implied = tuple(f"/{name}" for name in NAMES if name != FILES["report"]["pdf"])
         return [
             path
-            for path in output_files(Path(), self.datasets)
+            for path in self.output_files()
             if not path.endswith(implied)
             or (not os.path.exists(path) and os.path.isdir(os.path.dirname(path)))
         ]

@@ -43,6 +43,17 @@ def prune(folders: Collection[str]) -> None:
                 os.removedirs(emptied)
 
 
+def prune_sections(outputs: Collection[str]) -> None:
+    """The PDF of a section that has no files any more."""
+    for path in sorted(Path(LABS).glob("*/*.pdf")):
+        if path.as_posix() not in outputs and (stamp := path.with_name(stamp_name(path.name))).exists():
+            keep_if_edited(path)
+            path.unlink()
+            stamp.unlink()
+            with suppress(OSError):
+                path.parent.rmdir()
+
+
 def _is_ours(here: Path, folder: str) -> bool:
     """Whether labreport wrote this folder. A user's copy of a report names another folder as its own."""
     records = (

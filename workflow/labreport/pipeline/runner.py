@@ -35,14 +35,15 @@ from labreport.pipeline.keys import DISTURBED, STEPS, source_of
 from labreport.pipeline.overrides import remember
 from labreport.pipeline.plan import FAILURES, CoursePlan, outputs, read_failures
 from labreport.pipeline.progress import ProgressLine
-from labreport.pipeline.prune import prune
+from labreport.pipeline.prune import prune, prune_sections
 from labreport.pipeline.stamps import Stamp, keep_if_edited, read_stamps, write_stamped
 from labreport.pipeline.workers import Failure, WorkerPool
 from labreport.rounding import count
 
-SUMMARY, _, INDEX = PAGES
+SUMMARY, INDEX = PAGE_STEPS["summary"], PAGE_STEPS["index"]
 PAGE_INPUTS = {
     "summary": outputs("fit")["result"],
+    "students": outputs("fit")["result"],
     "workbook": outputs("fit")["result"],
     "index": outputs("fit")["analysis"],
     "lab": outputs("report")["pdf"],
@@ -53,12 +54,13 @@ SETTINGS_THAT_FAILED = {
     "unmatched-exclusion": "an `exclude` entry matches no point",
     "bad-unit": "`unit` does not fit the result",
     "bad-expected": "`expected` does not fit the result",
+    "no-expected": "`rubric` has points for `expected`, which is not set",
 }
 
 
 def _pages() -> dict[str, int]:
     """When each was written."""
-    pages = [SUMMARY, INDEX, *map(str, Path(LABS).glob("*.pdf"))]
+    pages = [SUMMARY, INDEX, *map(str, Path(LABS).rglob("*.pdf"))]
     return {page: os.stat(page).st_mtime_ns for page in pages if os.path.exists(page)}
 
 
@@ -95,9 +97,10 @@ class Runner:
             self.held.enter_context(locked(STATE / "lock", busy))
             remember(self.plan.overrides)
             stale = [Path(REPORTS, folder) for folder, step in self.plan.stale.items() if step]
-            pages = [*map(Path, [*PAGES] + [ARCHIVE] * self.plan.archiving), *Path(LABS).glob("*.pdf")]
+            pages = [*map(Path, [*PAGES] + [ARCHIVE] * self.plan.archiving), *Path(LABS).rglob("*.pdf")]
             for path in pages + [folder / name for folder in stale for name in NAMES]:
                 keep_if_edited(path)
+            prune_sections(self.plan.output_files())
             prune(self.plan.datasets)
         self.pool = WorkerPool(cores)
         logger = logging.getLogger("snakemake.logging")
@@ -128,7 +131,8 @@ class Runner:
                 FAILURES.mkdir(exist_ok=True)
                 note = f"{time.time_ns()} {DATA}/{display_name(dataset)}: {cause}"
                 (FAILURES / digest(folder)).write_text(note, errors="replace")
-                made = self.pool.call("failed", dataset, cause, Look(plan.look.course, plan.look.paper))
+                look = Look(plan.look.course, plan.look.paper)
+                made = self.pool.call("failed", dataset, cause, look, settings.mark)
             write_stamped(step, key, {Path(path): made[name] for name, path in targets.items()}, cause)
 
     def _real_key(self, step: str, folder: str, made: Mapping[str, bytes]) -> str:

@@ -52,12 +52,12 @@ def report(inputs: Paths, look: Look) -> Outputs:
     return render(_analysis(inputs["analysis"]), images, Path(inputs["table"]).read_bytes(), look)
 
 
-def failed(dataset: str, cause: str, look: Look) -> Outputs:
+def failed(dataset: str, cause: str, look: Look, mark: float | None = None) -> Outputs:
     """Every output of a dataset on which labreport itself failed."""
     from labreport.report.folder import report_files
 
     unread = Dataset(name=display_name(dataset), findings=(_failure(cause),))
-    made = _ingested(unread) | _fitted(unread, Settings())
+    made = _ingested(unread) | _fitted(unread, Settings(mark=mark))
     return made | report_files(decode(made["analysis"], Analysis), look)
 
 
@@ -67,10 +67,18 @@ def summary(results: Paths, failures: Failures) -> bytes:
     return summary_csv(summary_table(_results(results, failures)))
 
 
+def students(results: Paths, failures: Failures) -> bytes:
+    from labreport.grading.pages.students import student_rows, students_csv
+
+    return students_csv(student_rows(Path(), _results(results, failures)))
+
+
 def workbook(results: Paths, failures: Failures) -> bytes:
+    from labreport.grading.pages.students import student_rows
     from labreport.grading.pages.table import summary_table, summary_xlsx
 
-    return summary_xlsx(summary_table(_results(results, failures)))
+    people = student_rows(Path(), _results(results, failures))
+    return summary_xlsx(summary_table(_results(results, failures)), people)
 
 
 def index(analyses: Paths, failures: Failures, look: Look) -> bytes:

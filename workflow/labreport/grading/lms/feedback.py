@@ -17,13 +17,15 @@ from labreport.grading.people.matching import take_attendance
 from labreport.grading.people.parties import sent_together
 from labreport.grading.people.record import Submission, checked_folder, lab_of, submissions_of
 from labreport.grading.people.roster import read_roster
+from labreport.grading.people.sections import in_section
 from labreport.launch import build
 from labreport.pipeline.keys import keys_of
 from labreport.result import Result
 
 UPLOAD = {
     "Canvas": 'In Canvas, open the assignment and choose "Re-Upload Submissions".',
-    "Moodle": 'In Moodle, open the submissions and choose "Upload multiple feedback files in a zip".',
+    "Moodle": 'In Moodle, open the submissions and choose "Upload multiple feedback files in a zip". '
+    "Upload any grading worksheet first, as Moodle skips one that is older than the feedback.",
     "Brightspace": 'In Brightspace, open the submissions and choose "Add Feedback Files".',
     "Blackboard": "Blackboard takes no bulk upload: attach each PDF to its student's attempt.",
 }
@@ -41,8 +43,9 @@ def write_feedback(lab: str, out: Path, course: Path) -> str:
     folder = checked_folder(lab)
     datasets = _datasets_in(folder, course)
     _check_out(out, course)
+    chosen = set(datasets)
     everyone = submissions_of(course, [folder.partition("/")[0]])
-    submissions = {path: s for path, s in everyone.items() if path.startswith(f"{folder}/")}
+    submissions = {path: s for path, s in everyone.items() if path in chosen or path.startswith(f"{folder}/")}
     system, *others = sorted({str(submission.system) for submission in submissions.values()}) or [""]
     if others:
         raise UserError(
@@ -75,7 +78,7 @@ def write_feedback(lab: str, out: Path, course: Path) -> str:
 
 def _datasets_in(folder: str, course: Path) -> list[str]:
     everything = find_datasets(course / DATA)
-    if datasets := [dataset for dataset in everything if dataset.startswith(f"{folder}/")]:
+    if datasets := in_section(course, folder, everything):
         return datasets
     labs = roll_call(filter(None, map(lab_of, everything))) or "none"
     raise UserError(f"there are no files in {course / DATA / folder}; the labs are: {labs}")
@@ -99,7 +102,8 @@ def _is_feedback(path: Path) -> bool:
 
 
 def _by_path(datasets: list[str], folder: str) -> dict[str, list[str]]:
-    return {f"{display_name(dataset).removeprefix(f'{folder}/')}.pdf": [dataset] for dataset in datasets}
+    within = folder if all(dataset.startswith(f"{folder}/") for dataset in datasets) else lab_of(datasets[0])
+    return {f"{display_name(dataset).removeprefix(f'{within}/')}.pdf": [dataset] for dataset in datasets}
 
 
 def _addressed(

@@ -16,6 +16,13 @@ NO_EXPECTED = Finding(
     title="No expected value to mark against",
     message="There are points for agreeing with an expected value, but your grader has not given one yet.",
 )
+NO_RESULT = {
+    "readable": "The file gave no result.",
+    "units": "No units could be read.",
+    "answer": "No answer could be checked.",
+    "uncertainty": "No uncertainty could be checked.",
+    "expected": "There is no result to compare with the expected value.",
+}
 UNCHECKED = Finding(
     code="unchecked-answer",
     title="The answer needs a grader",
@@ -39,7 +46,8 @@ def marked(analysis: Analysis, settings: Settings) -> Analysis:
     )
     if settings.mark is not None:
         return replace(analysis, mark=round(settings.mark, DECIMALS))
-    if credits and not analysis.needs_review:
+    failed = any(finding.code == "failed" for finding in analysis.findings)  # no fault of the student's
+    if credits and not analysis.needs_review and not failed:
         return replace(analysis, mark=round(sum(credit.points for credit in credits), DECIMALS))
     return analysis
 
@@ -53,7 +61,7 @@ def _for_a_person(analysis: Analysis, settings: Settings, worth: dict[str, float
 
 
 def _credit(criterion: str, out_of: float, analysis: Analysis) -> Credit:
-    earned, reason = CRITERIA[criterion](analysis) if analysis.traces else (False, "The file gave no result.")
+    earned, reason = CRITERIA[criterion](analysis) if analysis.traces else (False, NO_RESULT[criterion])
     return Credit(criterion=criterion, points=out_of if earned else 0.0, out_of=out_of, reason=reason)
 
 
@@ -82,7 +90,7 @@ def _answer(analysis: Analysis) -> Judgement:
 
 def _uncertainty(analysis: Analysis) -> Judgement:
     if not (claim := analysis.claim) or not claim.checked:
-        return _answer(analysis)
+        return False, NO_RESULT["uncertainty"] if claim else "No uncertainty was given."
     if claim.fair_uncertainty:
         return True, "Your uncertainty fits the scatter of your data."
     return False, "Your answer has no ± that fits the scatter of your data."

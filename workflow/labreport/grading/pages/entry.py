@@ -15,6 +15,16 @@ STATUSES = {
     "ok": "Fine",
     "attachment": "Attachment",
 }
+# What the index counts and filters by, beside the status.
+FLAGS = (WAITING, REVIEWED, COMMENTED, EXCLUDED, LATE, WRONG, FAR) = (
+    "Not yet reviewed",
+    "Reviewed",
+    "Commented",
+    "Points excluded",
+    "Late",
+    "Wrong answer",
+    "Far from the class",
+)
 
 
 class IndexRow(NamedTuple):
@@ -33,6 +43,24 @@ class IndexRow(NamedTuple):
     findings: tuple[Finding, ...] = ()
     claim: Claim | None = None
     tags: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    mark: float | None = None
+
+    @property
+    def problems(self) -> dict[str, str]:
+        """The title of each finding that matters, by its code, and the verdict on a wrong answer."""
+        found = {finding.code: finding.title for finding in self.findings if finding.matters}
+        return found | ({verdict(self.claim): verdict(self.claim)} if self.claim and self.is_wrong else {})
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.claim and self.claim.checked and not self.claim.follows)
+
+    @property
+    def flags(self) -> list[str]:
+        """Those of FLAGS that apply."""
+        waiting = self.status in ("unreadable", "check") and REVIEWED not in self.tags
+        return [WAITING] * waiting + [WRONG] * self.is_wrong + [tag for tag in self.tags if tag in FLAGS]
 
 
 def verdict(claim: Claim) -> str:

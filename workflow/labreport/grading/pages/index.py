@@ -6,16 +6,29 @@ from pathlib import Path
 from urllib.parse import quote
 
 from labreport.analysis import Analysis
-from labreport.course import DATA, display_name
+from labreport.course import display_name
 from labreport.errors import UserError
-from labreport.grading.pages.entry import STATUSES, IndexRow, natural, report_path, verdict
+from labreport.grading.pages.entry import (
+    COMMENTED,
+    EXCLUDED,
+    FAR,
+    FLAGS,
+    LATE,
+    REVIEWED,
+    STATUSES,
+    IndexRow,
+    natural,
+    report_path,
+    verdict,
+)
 from labreport.grading.pages.matches import same_numbers, sample
-from labreport.grading.pages.overview import overview
+from labreport.grading.pages.overview import overview, result_order
 from labreport.grading.people.answers import match_answers
-from labreport.grading.people.matching import take_attendance
-from labreport.grading.people.parties import Party, parties
-from labreport.grading.people.record import RECORD, lab_of, section_of, submissions_of
-from labreport.grading.people.roster import read_roster, section_key
+from labreport.grading.people.lists import unread_lists
+from labreport.grading.people.parties import Party, whole_class
+from labreport.grading.people.record import lab_of, section_of
+from labreport.grading.people.roster import section_key
+from labreport.grading.people.sections import section_names
 from labreport.templating import fill, font_faces
 
 
@@ -35,8 +48,10 @@ def index_html(
     for entry in rows:
         labs[entry.lab].append(entry)
     overviews = [overview(lab, members) for lab, members in labs.items()]
-    order = list(STATUSES)
-    rows.sort(key=lambda entry: (order.index(entry.status), not entry.claim or entry.claim.follows))
+    far = {dataset for lab in overviews for measure in lab.measures for dataset in measure.far}
+    rows = [row._replace(tags=(FAR, *row.tags)) if row.dataset in far else row for row in rows]
+    rows.sort(key=_urgency)
+    flagged = Counter(flag for row in rows for flag in row.flags)
     page = fill(
         "index.html",
         overrides,
@@ -48,7 +63,11 @@ def index_html(
         totals=Counter(entry.status for entry in rows),
         sections=sorted({entry.section for entry in rows} - {""}, key=lambda name: (natural(name), name)),
         overviews=overviews,
-        values={d: v for lab in overviews for measure in lab.measures for d, v in measure.values.items()},
+        flags={flag: flagged[flag] for flag in FLAGS if flagged[flag]},
+        common={key: name for lab in overviews for name, key, _ in lab.commonest},
+        marked=any(row.mark is not None for row in rows),
+        values=result_order(rows),
+        by_dataset={entry.dataset: entry for entry in rows},
         groups=groups,
         group_of={dataset: place for place, group in enumerate(groups, 1) for dataset in group.datasets},
         students={entry.dataset: entry.student for entry in rows},
@@ -59,8 +78,20 @@ def index_html(
     return page.encode()
 
 
+def _urgency(row: IndexRow) -> tuple[int, bool, bool]:
+    """What has been dealt with goes below what is fine."""
+    reviewed = REVIEWED in row.tags
+    plain = FAR not in row.tags and (not row.claim or row.claim.follows)
+    return list(STATUSES).index("ok" if reviewed else row.status), reviewed, plain
+
+
 def _entry(dataset: str, analysis: Analysis) -> IndexRow:
     conditions = tuple(dict.fromkeys(series.condition for series in analysis.series if series.condition))
+    tags = {
+        REVIEWED: analysis.reviewed and analysis.status != "attachment",
+        COMMENTED: bool(analysis.comment),
+        EXCLUDED: any(trace.reasons for trace in analysis.traces),
+    }
     return IndexRow(
         status=analysis.status,
         lab=lab_of(display_name(dataset)),
@@ -73,6 +104,8 @@ def _entry(dataset: str, analysis: Analysis) -> IndexRow:
         confidence=analysis.confidence,
         findings=analysis.findings,
         claim=analysis.claim,
+        tags=tuple(tag for tag, applies in tags.items() if applies),
+        mark=None if analysis.needs_review else analysis.mark,
     )
 
 
@@ -80,34 +113,24 @@ def _with_students(
     entries: dict[str, IndexRow], course: Path
 ) -> tuple[list[IndexRow], list[Party], list[str]]:
     """The entries with their students' names, those who are missing, and notes on what could not be used."""
-    notes = []
-    roster, submissions = [], {}
+    everyone, attendance, _, notes = whole_class(course, list(entries))
     try:
-        submissions = submissions_of(
-            course, (path.parent.name for path in (course / DATA).glob(f"*/{RECORD}"))
-        )
-        roster = read_roster(course)
         notes += match_answers(course, list(entries))[1]
     except UserError as error:  # the results still stand, so the page is made, and says so
         notes.append(f"{error}.")
-    attendance = take_attendance(roster, entries, submissions)
-    everyone = parties(attendance, entries, submissions)
     rows = []
     for party in everyone:
-        nothing = IndexRow("missing", display_name(party.lab), party.section)
+        nothing = IndexRow("missing", display_name(party.lab), "")
         for entry in [entries[dataset] for dataset in party.datasets] or [nothing]:
             rows.append(_owned(entry, party, party.lab in attendance.missing))
-    # A roster's "1" is the folder "section1".
-    folders = {section_key(entry.section): entry.section for entry in entries.values() if entry.section}
-    for at, row in enumerate(rows):
-        if not section_of(row.dataset):
-            rows[at] = row._replace(section=folders.get(section_key(row.section), row.section))
-    return rows, everyone, notes + attendance.notes
+    names = section_names(entries, (row.section for row in rows))
+    rows = [row._replace(section=names[row.section]) for row in rows]
+    return rows, everyone, [*dict.fromkeys(notes), *unread_lists(course), *attendance.notes]
 
 
 def _owned(entry: IndexRow, party: Party, roster_applies: bool) -> IndexRow:
     tags = {
-        "Late": party.late,
+        LATE: party.late,
         f"Attempt {party.attempt}": party.attempt > 1,
         "Not on the roster": roster_applies and not party.members,
         "In the download, but no usable file": not party.datasets and not party.missing,
@@ -116,7 +139,8 @@ def _owned(entry: IndexRow, party: Party, roster_applies: bool) -> IndexRow:
     return entry._replace(
         student=f"{party.group}: {party.name}" if together else party.name,
         section=entry.section or (party.members[0].section if party.members else ""),
-        tags=tuple(tag for tag, applies in tags.items() if applies),
+        tags=(*entry.tags, *(tag for tag, applies in tags.items() if applies)),
+        ids=party.ids,
     )
 
 

@@ -2,17 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from statistics import median
 from typing import NamedTuple
 
 from labreport import units
-from labreport.grading.pages.entry import IndexRow, natural, verdict
+from labreport.grading.pages.entry import IndexRow, natural
 from labreport.grading.pages.plot import Plot, PlottedResult, draw
 from labreport.wording import sentence
 
 # The median absolute deviation of a normal distribution, in standard deviations.
 MAD_PER_SD = 0.6744897501960817
 COMMONEST = 6
+FAR_SPREADS = 5  # from the typical value, for a result to be far from the class
+FEWEST_IN_A_CLASS = 4
 ABOUT_EXPECTED = ("expected-mismatch", "bad-expected")
 
 
@@ -42,7 +45,7 @@ class Measure(NamedTuple):
     quantity: str
     unit: str
     confidence: float | None  # None if the datasets differ in it
-    values: dict[str, float]  # of each dataset, in this unit
+    far: list[str]  # the datasets whose results are far from the typical one
     overall: Typical
     precision: float | None  # what typical values are rounded to: the spread, or else the usual uncertainty
     sections: dict[str, Typical]
@@ -54,7 +57,7 @@ class Overview(NamedTuple):
     lab: str
     statuses: Counter[str]
     measures: list[Measure]
-    commonest: list[tuple[str, str, int]]  # what it is called, what to search for, and how many datasets
+    commonest: list[tuple[str, str, int]]  # what it is called, its key in `problems`, and how many datasets
 
 
 def overview(lab: str, entries: Sequence[IndexRow]) -> Overview:
@@ -91,7 +94,7 @@ def _measure(unit: str, entries: list[IndexRow]) -> Measure:
         quantity=min((entry.headline.quantity for entry in entries), key=len),
         unit=unit,
         confidence=None if others else confidence,
-        values={entry.dataset: point.value for entry, point in zip(entries, points, strict=True)},
+        far=_far(points, overall),
         overall=overall,
         precision=overall.spread or (median(errors) if errors else None),
         sections={name: typical(section) for name, section in sections.items()},
@@ -111,7 +114,35 @@ def _point(entry: IndexRow, unit: str) -> PlottedResult:
     high = value + reach if headline.ci_high is None else headline.ci_high * scale
     # To leave out those flagged only for missing the expected value would pull the class toward it.
     doubtful = any(finding.matters and finding.code not in ABOUT_EXPECTED for finding in entry.findings)
-    return PlottedResult(value, low, high, entry.status != "ok", doubtful, uncertainty)
+    return PlottedResult(value, low, high, entry.status != "ok", doubtful, uncertainty, entry.dataset)
+
+
+def _far(points: Sequence[PlottedResult], overall: Typical) -> list[str]:
+    if len(points) < FEWEST_IN_A_CLASS:
+        return []
+    # A few results can agree better than their uncertainties allow, by chance or by sharing data.
+    spread = max(overall.spread or 0, median(point.uncertainty for point in points))
+    return [
+        point.dataset
+        for point in points
+        if abs(point.value - overall.value) > FAR_SPREADS * max(spread, point.uncertainty) > 0
+    ]
+
+
+def result_order(entries: Sequence[IndexRow]) -> dict[str, int]:
+    """Each result's place in the whole course: by its dimension, and then by its size in one unit."""
+    results = [entry for entry in entries if entry.headline.value is not None]
+    known = sorted({entry.headline.unit for entry in results})
+
+    @cache
+    def scale(unit: str, molar_mass: float | None) -> tuple[str, float]:
+        return next(((to, by) for to in known if (by := units.factor(unit, to, molar_mass))), (unit, 1))
+
+    def size(entry: IndexRow) -> tuple[str, float]:
+        unit, factor = scale(entry.headline.unit, entry.molar_mass)
+        return unit, factor * (entry.headline.value or 0)
+
+    return {entry.dataset: place for place, entry in enumerate(sorted(results, key=size))}
 
 
 def _expected(entries: list[IndexRow], unit: str) -> list[tuple[float, float]]:
@@ -139,9 +170,7 @@ def _commonest(entries: Sequence[IndexRow]) -> list[tuple[str, str, int]]:
     counts: Counter[str] = Counter()
     titles = defaultdict(set)
     for entry in entries:
-        found = {finding.code: finding.title for finding in entry.findings if finding.matters}
-        if entry.claim and entry.claim.checked and not entry.claim.follows:
-            found[verdict(entry.claim)] = verdict(entry.claim)
+        found = entry.problems
         counts.update(found.keys())
         for code, title in found.items():
             titles[code].add(title)

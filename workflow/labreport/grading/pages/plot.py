@@ -26,6 +26,7 @@ class PlottedResult(NamedTuple):
     flagged: bool
     doubtful: bool
     uncertainty: float
+    dataset: str
 
 
 class Marks(NamedTuple):
@@ -41,6 +42,7 @@ class SectionStrip(NamedTuple):
     flagged: Marks
     # Each result that is off the scale: the edge (0 or 100), the height, and whether it is flagged.
     beyond: list[tuple[int, float, bool]]
+    places: list[tuple[float, float, str]]  # across and down, of each dataset's mark
 
 
 class Plot(NamedTuple):
@@ -100,7 +102,7 @@ def _panel(
     height = max(min(ROW * (len(points) - 1), room), SHORTEST)
     intervals: tuple[list[str], list[str]] = [], []
     dots: tuple[list[str], list[str]] = [], []
-    beyond = []
+    beyond, places = [], []
     for rank, point in enumerate(points):
         down = round(PAD + height * (rank / (len(points) - 1) if len(points) > 1 else 0.5), 1)
         intervals[point.flagged].append(f"M{across(point.low):g} {down:g}H{across(point.high):g}")
@@ -108,7 +110,8 @@ def _panel(
             beyond.append((int(middle), down, point.flagged))
         else:
             dots[point.flagged].append(f"M{middle:g} {down:g}h.001")
+        places.append((middle, down, point.dataset))
     fine, flagged = (Marks("".join(intervals[kind]), "".join(dots[kind])) for kind in (0, 1))
     return SectionStrip(
-        section, height + 2 * PAD, 5 if 3 * len(points) <= height else 3.5, fine, flagged, beyond
+        section, height + 2 * PAD, 5 if 3 * len(points) <= height else 3.5, fine, flagged, beyond, places
     )

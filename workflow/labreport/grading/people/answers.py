@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from labreport.course import DATA, display_name
+from labreport.course import DATA, display_name, list_file
 from labreport.errors import UserError
 from labreport.grading.people.attachments import is_write_up
 from labreport.grading.people.lists import read_sheet, squashed, trimmed
@@ -37,9 +37,9 @@ class AnswerRow(NamedTuple):
 
 def match_answers(course: Path, datasets: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     """The claims, and a sentence for each row that was not used."""
-    if not (course / ANSWERS).is_file():
+    if not (path := list_file(course, ANSWERS)).is_file():
         return {}, []
-    rows = list(_read_rows(course / ANSWERS, set(map(lab_of, datasets))))
+    rows = list(_read_rows(path, set(map(lab_of, datasets))))
     exact, paths = set(datasets), _by_path(datasets)
     files = _by_student(course, datasets, [row.student for row in rows if not row.path])
     answers: dict[str, list[AnswerRow]] = defaultdict(list)

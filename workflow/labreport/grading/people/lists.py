@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Container
 from pathlib import Path
 
+from labreport.course import LISTS, list_file
 from labreport.decoding import decoded
 from labreport.errors import UserError
 from labreport.wording import folded
@@ -45,6 +46,17 @@ def read_sheet(path: Path, headings: Container[str]) -> tuple[list[str], Rows]:
         return [], max(splits, key=lambda rows: sum(len(cells) for _, cells in rows))
     (_, header), *below = max(headed, key=lambda rows: (_known(rows[0][1], headings), len(rows[0][1])))
     return trimmed(header), below
+
+
+def unread_lists(course: Path) -> list[str]:
+    """A sentence for each file that is named like a list, as roster.xlsx is, but is not read."""
+    return [
+        f"{path.name} is not read. To use it, save it as CSV under the name {name}."
+        for name in LISTS[1:]
+        if not list_file(course, name).is_file()
+        for path in sorted(course.glob("*.*"))
+        if words(path.name)[:1] == words(name)[:1] and path.name.isprintable() and path.name[0] not in ".~"
+    ]
 
 
 def trimmed(cells: list[str], width: int = 0) -> list[str]:

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from labreport.course import DATA, find_datasets
+from labreport.errors import UserError
 from labreport.grading.people.matching import Attendance, take_attendance
-from labreport.grading.people.record import Submission, lab_of, section_of, submissions_of
+from labreport.grading.people.record import RECORD, Submission, lab_of, section_of, submissions_of
 from labreport.grading.people.roster import ATTEMPT, Student, read_roster
 
 
@@ -39,6 +41,26 @@ def class_list(course: Path, lab: str) -> list[Party]:
     if not datasets and not submissions:
         return [_missing(lab, student) for student in roster]
     return parties(take_attendance(roster, datasets, submissions), datasets, submissions)
+
+
+class WholeClass(NamedTuple):
+    parties: list[Party]
+    attendance: Attendance
+    submissions: dict[str, Submission]
+    problems: list[str]  # with the lists
+
+
+def whole_class(course: Path, datasets: Sequence[str]) -> WholeClass:
+    """Everyone in every lab. Results still stand if a list cannot be read, so that is only noted."""
+    roster, submissions, problems = [], {}, []
+    try:
+        labs = (path.parent.name for path in (course / DATA).glob(f"*/{RECORD}"))
+        submissions = submissions_of(course, labs)
+        roster = read_roster(course)
+    except UserError as error:
+        problems.append(f"{error}.")
+    attendance = take_attendance(roster, datasets, submissions)
+    return WholeClass(parties(attendance, datasets, submissions), attendance, submissions, problems)
 
 
 def parties(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from labreport.course import list_file
 from labreport.errors import UserError
 from labreport.grading.people.lists import read_sheet, squashed, words
 from labreport.grading.people.record import lab_of, section_of
@@ -51,9 +52,9 @@ class Student(NamedTuple):
 
 
 def read_roster(course: Path) -> list[Student]:
-    if not (course / ROSTER).is_file():
+    if not (path := list_file(course, ROSTER)).is_file():
         return []
-    header, rows = read_sheet(course / ROSTER, ROLES)
+    header, rows = read_sheet(path, ROLES)
     if not header:
         return [_bare_name(cells, row) for row, cells in rows]
     roles = [ROLES.get(squashed(heading)) for heading in header]
