@@ -9,7 +9,7 @@ from courses import ROOT, checksums, labreport, rebuilt_by, roll, rolls, run, su
 from labreport.experiments import examples
 from pypdf import PdfReader
 
-PAGES = {"summary.csv", "summary.xlsx", "index.html"}
+PAGES = {"summary.csv", "students.csv", "summary.xlsx", "index.html"}
 
 
 def files_of(dataset, *names):

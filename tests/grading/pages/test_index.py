@@ -10,6 +10,9 @@ from downloads import canvas_entry, make_zip
 from labreport.course import report_folder
 from labreport.grading.lms.importing import import_zip
 from labreport.grading.pages.index import index_html
+from labreport.result import Finding
+from labreport.settings import Exclusion, Rubric
+from msgspec.structs import replace
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 ODD = "rise/a/<img src=x onerror=alert(1)> {{7*7}} 50%20 #?'\"&王.csv"
@@ -165,3 +168,102 @@ def test_a_course_overrides_one_block(tmp_path, analyses):
     own = '{% extends "labreport/index.html" %}{% block header %}Our heading{% endblock %}'
     page = index_html(analyses.items(), tmp_path, "", write(tmp_path, {"index.html": own})).decode()
     assert "Our heading" in page and "Typical velocity" in page
+
+
+@pytest.fixture(scope="module")
+def marked_course(tmp_path_factory):
+    rng = np.random.default_rng(1)
+    names = ["Sean O’Brien", "Łukasz Nowak", "Wei Chen", "Ann Lee", "Cy Ash", "Di Elm", "Ed Fir"]
+    rubric = Rubric(readable=2, units=8)
+    slipped = timings(rng, 1.5, 0.02) + (np.arange(10) == 4)
+    made = {
+        "ball/section1/90001.csv": analysis(timings(rng, 1.5, 0.02), comment="Good", rubric=rubric),
+        "ball/Section 1/90002.csv": analysis(timings(rng, 3.1, 0.02), mark=9),
+        "ball/90003.csv": analysis(timings(rng, 1.52, 0.02), exclude=(Exclusion(row=3),), answer="9 m/s"),
+        "ball/90004.csv": analysis(slipped, rubric=rubric),
+        "ball/90005.csv": analysis(slipped, rubric=rubric, reviewed=True),
+        "ball/90006.csv": analysis(timings(rng, 1.47, 0.02)),
+        "ball/90007.csv": analysis(timings(rng, 1.55, 0.02)),
+        "cart/a.csv": analysis(timings(rng, 0.9, 0.02), unit="cm/s"),
+    }
+    roster = "name,id,section\n" + "".join(f"{name},{90001 + n},1\n" for n, name in enumerate(names))
+    course = write(tmp_path_factory.mktemp("marked"), {"Roster.csv": roster, "answers.xlsx": ""})
+    files = {f"results/reports/{name}/report.html": f"<title>{name}</title>" for name in made}
+    return write(course, files | {"results/index.html": index_html(made.items(), course, "", None)})
+
+
+@pytest.fixture
+def marked(page, marked_course):
+    page.goto((marked_course / "results/index.html").as_uri())
+    return page
+
+
+def students(page):
+    return [text.split()[0] for text in column(page, 2)]
+
+
+def test_what_has_been_done_is_counted_and_filtered(marked):
+    for link, found in {
+        "1 not yet reviewed": ["Ann"],
+        "2 reviewed": ["Łukasz", "Cy"],
+        "1 commented": ["Sean"],
+        "1 points excluded": ["Wei"],
+        "1 wrong answer": ["Wei"],
+        "1 far from the class": ["Łukasz"],
+    }.items():
+        marked.get_by_role("link", name=link, exact=True).click()
+        assert students(marked) == found
+    marked.select_option("[name=flag]", "")
+    marked.get_by_role("button", name="Mark").click()
+    assert column(marked, 7)[:4] == ["9", "10", "10", ""]
+
+
+def test_names_are_found_as_people_type_them(marked):
+    for typed, found in {
+        "o'brien": "Sean",
+        "obrien": "Sean",
+        "lukasz": "Łukasz",
+        "90006": "Di",
+        "che": "Wei",
+    }.items():
+        marked.get_by_label("Search").fill(typed)
+        assert students(marked) == [found]
+
+
+def test_a_cleared_search_stays_cleared(marked):
+    marked.get_by_label("Search").fill("chen")
+    marked.get_by_role("link", name="HTML").click()
+    marked.go_back()
+    marked.get_by_label("Search").fill("")
+    marked.reload()
+    assert len(students(marked)) == 8
+
+
+def test_results_sort_across_labs_and_units(marked):
+    marked.get_by_role("button", name="Result").click()
+    assert column(marked, 5)[0].endswith("cm/s") and students(marked)[-1] == "Łukasz"
+
+
+def test_a_result_in_the_plot_names_its_student_and_opens_the_report(marked):
+    link = marked.locator(".panel a", has_text="Łukasz Nowak: 3.")
+    link.click()
+    marked.wait_for_url("**/report.html")
+    assert marked.title() == "ball/Section 1/90002.csv"
+
+
+def test_sections_and_lists_however_they_are_spelt(marked):
+    assert marked.locator("[name=section] option").all_text_contents() == ["All", "Section 1"]
+    assert "answers.xlsx is not read" in marked.inner_text(".notes")
+
+
+def test_a_count_of_findings_is_the_number_of_rows_that_it_opens(tmp_path, page):
+    def with_finding(matters):
+        finding = Finding(code="suspect-point", title="Check cell B7", message="", matters=matters)
+        return replace(analysis(timings(np.random.default_rng(0))), findings=(finding,))
+
+    made = {"ball/a.csv": with_finding(True), "ball/b.csv": with_finding(False)}
+    page.goto(
+        write(tmp_path, {"i.html": index_html(made.items(), tmp_path, "", None)}).joinpath("i.html").as_uri()
+    )
+    page.get_by_role("link", name="Suspect point").click()
+    assert column(page, 2) == ["a.csv"]

@@ -87,3 +87,17 @@ def test_the_commonest_findings_count_datasets_and_slips():
     entries += [entry(1, claim=Claim(text="", follows=False, slip="axes-swapped", message=""))] * 2
     named = [(name, files) for name, _, files in overview("ball", entries).commonest]
     assert named == [("Suspect point", 3), ("Answer: axes swapped", 2)]
+
+
+@pytest.mark.parametrize(
+    ("values", "far"),
+    [
+        ([1.4, 1.5, 1.5, 1.6, 3.1], ["3.1"]),
+        ([1.4, 1.5, 1.5, 1.6, 2.1], []),
+        ([1.5, 1.5, 1.5, 1.55], []),
+        ([1.5, 1.5, 3.1], []),
+    ],
+)
+def test_far_from_the_class(values, far):
+    (measure,) = overview("ball", [entry(value) for value in values]).measures
+    assert measure.far == far

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from labreport.course import DATA, FILES, LISTS, REPORTS, RESULTS, display_name
+from labreport.course import DATA, FILES, LISTS, REPORTS, RESULTS, display_name, list_file
 from labreport.errors import UserError
 from labreport.files import write_whole
 from labreport.grading.lms.naming import remarks, roll_call
@@ -55,6 +55,8 @@ def fill_sheet(course: Path, lab: str, export: bytes, column: str | None = None)
     rows = [line.student for line in sheet.lines]
     if sheet.is_worksheet:
         _check_assignment(rows, submissions, lab)
+        # It knows this assignment's own groups, which the roster may not.
+        roster = [] if any(one.system == "Moodle" for one in submissions.values()) else roster
     files = files_of_rows(rows, roster, list(marks), submissions)
     if not any(files.values()):
         raise UserError(
@@ -168,7 +170,7 @@ def write_marks(lab: str, sheet: Path, out: Path, course: Path, column: str | No
 
 
 def _check_out(out: Path, sheet: Path, course: Path) -> None:
-    kept = [sheet, *(course / name for name in (DATA, RESULTS, *LISTS))]
+    kept = [sheet, *(course / name for name in (DATA, RESULTS)), *(list_file(course, name) for name in LISTS)]
     if out.is_dir() or any(out.resolve().is_relative_to(path.resolve()) for path in kept):
         raise UserError(f"{out} is the export or a part of the course; choose another name")
     if out.is_file() and out.read_bytes().splitlines()[:1] not in ([], sheet.read_bytes().splitlines()[:1]):

@@ -15,7 +15,7 @@ from labreport.grading.people.lists import squashed, words
 from labreport.grading.people.roster import NOT_STUDENTS, ROLES, Student, student_in
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-PARTICIPANT = re.compile(r"(\D+) (\d+)")
+PARTICIPANT = re.compile(r"(\D+)(\d+)")
 CANVAS_COLUMN = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
 TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)|^Course total")
 MOSTLY = 0.9

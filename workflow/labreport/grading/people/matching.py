@@ -45,8 +45,8 @@ class Senders:
             for column, value in row.id_in.items():
                 columns[column].add(value)
             for column, written in zip(row.columns, row.ids, strict=False):
-                # Moodle's worksheet writes "Participant 123", in the teacher's language.
-                forms = {squashed(written), *re.findall(r"^\D+ (\d+)$", written)}
+                # Moodle's worksheet writes "Participant 123" or, translated, "Teilnehmer/in123".
+                forms = {squashed(written), *re.findall(r"^(?:\D+ |\D+/\D+)(\d+)$", written)}
                 for form in forms:
                     self.by_number[form].append((column, row))
         ids = [sender.id for sender in self.senders.values()]
