@@ -18,12 +18,14 @@ from labreport.ingest.columns.pairing import Binding, bind
 from labreport.ingest.columns.pool import Pool, pool_of
 from labreport.ingest.columns.stand_ins import Aid, Found, rise_with
 from labreport.ingest.headers import tags_in
+from labreport.ingest.layout.labels import labels_of
 from labreport.ingest.layout.table import Column, Table, numbered
 from labreport.ingest.refusal import NoData
 from labreport.ingest.vocabulary import COUNTERS, SUMMARIES
 from labreport.settings import ReadSettings
 
 Reason = Literal["setting", "title", "columns", "subjects", "unknown"]
+Fit = tuple[tuple[int, ...], Reason, Assignment]  # its merit comes first
 
 
 class Match(Struct, frozen=True, kw_only=True, eq=False):
@@ -54,12 +56,41 @@ class Match(Struct, frozen=True, kw_only=True, eq=False):
 
 
 def match(table: Table, settings: ReadSettings, name: str) -> Match:
-    """Raises NoData if the table fits no experiment."""
+    """Raises NoData if the table fits no experiment, whichever way it is read."""
+    if table.turned is None:
+        return _match(table, settings, name)
+    down, across = (
+        _or_none(each, settings, name) for each in (table, replace(table.turned, context=table.context))
+    )
+    if across and not (down and _is_sound(down)):
+        return replace(across, table=replace(across.table, family=table.family))
+    return down or _match(table, settings, name)
+
+
+def _or_none(table: Table, settings: ReadSettings, name: str) -> Match | None:
+    try:
+        return _match(table, settings, name)
+    except NoData:
+        return None
+
+
+def _is_sound(down: Match) -> bool:
+    """Not if it sets one of a family against another, or against something else about each subject."""
+    x, family = down.pairs[0][0], down.table.family
+    if not (down.experiment.plain and any(column in family for pair in down.pairs for column in pair)):
+        return True
+    if down.experiment.timed == "stations" or x.made:
+        return True
+    subjects = [column for column in down.spare if column.role == "subject"]
+    return x not in family and not is_covariate(x, subjects)
+
+
+def _match(table: Table, settings: ReadSettings, name: str) -> Match:
     pool = pool_of(table, settings, name)
     fits, tried = _ranked(pool)
     if not fits:
         raise missing(pool, tried)
-    (merit, reason, best), *others = fits
+    _, reason, best = fits[0]
     columns = {name: found.columns for name, found in best.found.items()}
     bindings = [_with_counts(each, best) for each in bind(columns, best.x, best.y, table.columns)]
     if not bindings:
@@ -73,31 +104,62 @@ def match(table: Table, settings: ReadSettings, name: str) -> Match:
         bindings=bindings,
         spare=spare,
         left_out=[*table.left_out, *_not_trials(pool, spare, len(bindings))],
-        rivals=[
-            other for own, _, other in others if own[:DECISIVE] == merit[:DECISIVE] and _competes(other, best)
-        ],
+        rivals=_rivals(pool, fits),
     )
+
+
+def _rivals(pool: Pool, fits: list[Fit]) -> list[Assignment]:
+    """A model rules out experiments with results of their own, but not the columns that they would use."""
+    (merit, _, best), *others = fits
+    settings = pool.settings
+    if settings.model and not (settings.x or settings.y or best.experiment.is_open):
+        unruled = _ranked(replace(pool, settings=replace(settings, model=None)))[0]
+        others += [fit for fit in unruled if not fit[2].experiment.plain and fit[2].columns - best.columns]
+    return [
+        other for own, _, other in others if own[:DECISIVE] >= merit[:DECISIVE] and _competes(other, best)
+    ]
+
+
+def is_covariate(column: Column, subjects: list[Column]) -> bool:
+    """Whether a column has one value for each subject, and in no order: hours of sleep, not a time."""
+    steps = np.diff(column.values[np.isfinite(column.values)])
+    own_rows = any(len(set(labels_of(each, fill=True))) == len(each.cells) for each in subjects)
+    return own_rows and bool((steps < 0).any() and (steps > 0).any())
 
 
 DECISIVE = 4  # the parts of a merit. Those after them only choose what to show while asking
 
 
-def _ranked(pool: Pool) -> tuple[list[tuple[tuple[int, ...], Reason, Assignment]], list[Assignment]]:
+def _ranked(pool: Pool) -> tuple[list[Fit], list[Assignment]]:
     """The experiments that fit, best first, and all that were tried."""
     settings = pool.settings
     if settings.experiment:
         told = _assigned(pool, settings.known[settings.experiment], Aid.SETTING)
         return [] if told.lacking else [((), "setting", told)], [told]
-    fits: list[tuple[tuple[int, ...], Reason, Assignment]] = []
+    fits: list[Fit] = []
     tried = []
     for experiment in _candidates(settings):
         titled = named_in(pool.words, experiment)
         tried.append(found := assign(pool, experiment, Aid.TITLE if titled else Aid.NONE))
         if reason := _reason(pool, found, bool(titled)):
             fits.append((_merit(found, titled), reason, found))
-    if not fits and not (generic := _assigned(pool, settings.known[GENERIC], Aid.NONE)).lacking:
-        return [((), "unknown", generic)], tried
-    return sorted(fits, key=lambda fit: fit[0], reverse=True), tried
+    return sorted(fits, key=lambda fit: fit[0], reverse=True) or _unnamed(pool), tried
+
+
+def _unnamed(pool: Pool) -> list[Fit]:
+    """Where no name shows the experiment, x with the stations' places does. Or else it is any two columns."""
+    settings = pool.settings
+    if (
+        pool.xs
+        and not pool.ys
+        and (settings.stations or settings.spacing or (settings.x_values and len(pool.xs) > 1))
+    ):
+        for experiment in _candidates(settings):
+            stepped = any(variable.step for variable in experiment.columns.values())
+            if stepped and not (found := assign(pool, experiment, Aid.SETTING)).lacking:
+                return [((), "setting", found)]
+    generic = _assigned(pool, settings.known[GENERIC], Aid.NONE)
+    return [] if generic.lacking else [((), "unknown", generic)]
 
 
 def _candidates(settings: ReadSettings) -> list[Experiment]:
@@ -119,7 +181,12 @@ def _assigned(pool: Pool, experiment: Experiment, aid: Aid) -> Assignment:
     chosen = by_order(
         replace(pool, xs=pool.xs or pool.placed.get(x, []), ys=pool.ys or pool.placed.get(y, []))
     )
-    found = {name: Found(columns, Rank.ORDER) for name, columns in zip((x, y), chosen or (), strict=False)}
+    found = {
+        name: Found(
+            columns, Rank.ORDER, numbered=name == x and (columns[0].made or pool.table.listed_in == "y")
+        )
+        for name, columns in zip((x, y), chosen or (), strict=False)
+    }
     return Assignment(experiment=experiment, way=way, x=x, y=y, found=found, constants={})
 
 
@@ -160,13 +227,13 @@ def _by_trials(pool: Pool, found: Assignment) -> Reason | None:
     if experiment.columns[name].unnamed == "any":
         counted = axis is not pool.bare_axis or (not (axis.values % 1).any() and rise_with(axis, trials))
         return "columns" if counted else None
+    return "subjects" if _are_subjects(trials, axis, experiment) else None
+
+
+def _are_subjects(trials: list[Column], axis: Column, experiment: Experiment) -> bool:
     subjects = all("subject" in c.header.tags | tags_in(c.header.text) for c in trials if c.header.role)
     fitting = _is_plausible(trials[0], experiment, "level") and _is_plausible(axis, experiment, "span")
-    return (
-        "subjects"
-        if subjects and trials[0].role and fitting and axis.header.unit not in ("s", "ms")
-        else None
-    )
+    return bool(subjects and trials[0].role and fitting and axis.header.unit not in ("s", "ms"))
 
 
 def _is_plausible(column: Column, experiment: Experiment, what: str) -> bool:
