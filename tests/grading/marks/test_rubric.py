@@ -49,7 +49,9 @@ def test_each_criterion(mark, change, lost):
     assert result.mark == 31 - lost == sum(credit.points for credit in result.credits)
 
 
-@pytest.mark.parametrize(("header", "points"), [("a,b", 0), ("a (kg),b", 2), ("a,b (K)", 0), ("a (kg),b (K)", 2)])
+@pytest.mark.parametrize(
+    ("header", "points"), [("a,b", 0), ("a (kg),b", 2), ("a,b (K)", 0), ("a (kg),b (K)", 2)]
+)
 def test_units_of_an_unknown_experiment(mark, header, points):
     text = GOOD.replace("Time (s),Position (m)", header)
     assert mark(text, experiment="generic", rubric={"units": 2}, reviewed=True, answer=None).mark == points
