@@ -54,7 +54,9 @@ def test_one_that_cannot_be_used_holds_back_the_mark_and_stops_nothing(course, t
     assert why in CourseKeys(course).lapsed[ANN]
 
 
-@pytest.mark.parametrize("comment", ["Run #2: no", "yes", "1e3", "two\nlines\n", " ' \" \\ 王 \x85 \x1b", "a #1"])
+@pytest.mark.parametrize(
+    "comment", ["Run #2: no", "yes", "1e3", "two\nlines\n", " ' \" \\ 王 \x85 \x1b", "a #1"]
+)
 def test_any_comment_comes_back_as_typed(course, comment):
     decision = Decision("1" * 64, {"comment": comment, "exclude": [{"row": 3, "reason": comment}]})
     store(course, ANN, decision.encoded())

@@ -37,7 +37,9 @@ DROP = """([name, bytes]) => {
 
 @contextmanager
 def desk(course):
-    with subprocess.Popen(command("desk", course, "--no-browser"), stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command("desk", course, "--no-browser"), stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             yield server, re.search(r"http://127\.0\.0\.1:\d+/\S{30,}", server.stdout.readline())[0]
         finally:
@@ -49,7 +51,9 @@ class Grader:
         self.page, self.trouble = browser.new_page(viewport={"width": 1366, "height": 768}), []
         self.page.set_default_timeout(120_000)
         self.page.on("pageerror", lambda error: self.trouble.append(error))
-        self.page.on("request", lambda r: r.url.startswith(("http://127.0.0.1", "data:")) or self.trouble.append(r))
+        self.page.on(
+            "request", lambda r: r.url.startswith(("http://127.0.0.1", "data:")) or self.trouble.append(r)
+        )
         self.page.goto(address)
 
     def read(self, selector):
@@ -137,10 +141,21 @@ def test_from_a_dropped_download_to_marks_through_a_kill(browser, tmp_path):
             assert sorted(map(canvas_reads, upload.namelist())) == [(str(7000 + n), 100 + n) for n in FILES]
         assert grader.read("#state") == "PDFs are up to date"
     assert grader.trouble == []
-    assert read_decision(course, "ball/oakada_7009_photo.jpg").keys["comment"] == "Type them in: #2 is blurred"
+    assert (
+        read_decision(course, "ball/oakada_7009_photo.jpg").keys["comment"] == "Type them in: #2 is blurred"
+    )
 
-    clean = shutil.copytree(course, tmp_path / "clean", ignore=shutil.ignore_patterns("results", ".snakemake"))
-    flags = ["--snakefile", ROOT / "Snakefile", "--workflow-profile", ROOT / "profiles/default", "--cores", "2"]
+    clean = shutil.copytree(
+        course, tmp_path / "clean", ignore=shutil.ignore_patterns("results", ".snakemake")
+    )
+    flags = [
+        "--snakefile",
+        ROOT / "Snakefile",
+        "--workflow-profile",
+        ROOT / "profiles/default",
+        "--cores",
+        "2",
+    ]
     subprocess.run([sys.executable, "-m", "snakemake", *flags], cwd=clean, check=True, capture_output=True)
     assert checksums(clean / "results") == checksums(course / "results")
 

@@ -12,7 +12,7 @@ from flask import Blueprint, Response, abort, g, render_template, request, send_
 from flask.typing import ResponseReturnValue
 
 from labreport import rounding
-from labreport.course import DATA, RESULTS, is_followed
+from labreport.course import DATA, RESULTS, is_followed, list_file
 from labreport.desk import queue
 from labreport.desk.actions import number
 from labreport.desk.marking import lab_keys, set_for_lab
@@ -59,7 +59,7 @@ def page(lab: str | None, section: str | None = None, **said: Any) -> str:
         now=lab_keys(desk.keys.config, lab or ""),
         criteria=Rubric.__struct_fields__,
         experiments=Settings(experiments=desk.keys.config.declared).known,
-        has_roster=(desk.course / ROSTER).is_file(),
+        has_roster=(list_file(desk.course, ROSTER)).is_file(),
         **said,
     )
 
@@ -129,7 +129,7 @@ def _import(desk: Desk, lab: str) -> Outcome:
 
 
 def _roster(desk: Desk, lab: str) -> Outcome:
-    dropped, roster = _dropped().rename(_private(ROSTER)), desk.course / ROSTER
+    dropped, roster = _dropped().rename(_private(ROSTER)), list_file(desk.course, ROSTER)
     if not (students := read_roster(dropped.parent)):
         raise UserError("no student was found in that file, so the roster is as it was")
     notice = f"The roster has {rounding.count(len(students), 'student')}."
@@ -182,8 +182,11 @@ ERRANDS: dict[str, Callable[[Desk, str], Outcome]] = {
 
 @pages.get("/state")
 def state() -> dict[str, object]:
-    with g.desk.lock:
-        g.desk.refresh()
+    try:
+        with g.desk.lock:
+            g.desk.refresh()
+    except UserError as error:
+        return {"text": str(error), "idle": True}
     return {"text": g.desk.builder.state, "idle": g.desk.builder.idle.is_set()}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import asdict, replace
 
 from labreport.analysis import Analysis
+from labreport.ingest.series.axes import SOME_UNIT
 from labreport.result import Credit, Finding
 from labreport.settings import Settings
 from labreport.wording import listed
@@ -16,6 +17,13 @@ NO_EXPECTED = Finding(
     title="No expected value to mark against",
     message="There are points for agreeing with an expected value, but your grader has not given one yet.",
 )
+NO_RESULT = {
+    "readable": "The file gave no result.",
+    "units": "No units could be read.",
+    "answer": "No answer could be checked.",
+    "uncertainty": "No uncertainty could be checked.",
+    "expected": "There is no result to compare with the expected value.",
+}
 UNCHECKED = Finding(
     code="unchecked-answer",
     title="The answer needs a grader",
@@ -39,7 +47,8 @@ def marked(analysis: Analysis, settings: Settings) -> Analysis:
     )
     if settings.mark is not None:
         return replace(analysis, mark=round(settings.mark, DECIMALS))
-    if credits and not analysis.needs_review:
+    failed = any(finding.code == "failed" for finding in analysis.findings)  # no fault of the student's
+    if credits and not analysis.needs_review and not failed:
         return replace(analysis, mark=round(sum(credit.points for credit in credits), DECIMALS))
     return analysis
 
@@ -53,7 +62,7 @@ def _for_a_person(analysis: Analysis, settings: Settings, worth: dict[str, float
 
 
 def _credit(criterion: str, out_of: float, analysis: Analysis) -> Credit:
-    earned, reason = CRITERIA[criterion](analysis) if analysis.traces else (False, "The file gave no result.")
+    earned, reason = CRITERIA[criterion](analysis) if analysis.traces else (False, NO_RESULT[criterion])
     return Credit(criterion=criterion, points=out_of if earned else 0.0, out_of=out_of, reason=reason)
 
 
@@ -65,7 +74,7 @@ def _units(analysis: Analysis) -> Judgement:
     data, claim = analysis.data, analysis.claim
     columns = list(data.columns.values()) or [data.x, data.y]
     # Of a column that no experiment describes, nobody knows whether it should have a unit. One of two should.
-    bare = [axis for axis in columns if axis.assumed and not axis.numbered]
+    bare = [axis for axis in columns if (axis.assumed and not axis.numbered) or axis.unit == SOME_UNIT]
     bare = bare if any(axis.unit for axis in columns) or not data.declaration.is_open else columns
     names = [f"“{axis.label}”" for axis in bare]
     names += ["your answer"] if claim and claim.checked and not claim.has_unit else []
@@ -82,7 +91,7 @@ def _answer(analysis: Analysis) -> Judgement:
 
 def _uncertainty(analysis: Analysis) -> Judgement:
     if not (claim := analysis.claim) or not claim.checked:
-        return _answer(analysis)
+        return False, NO_RESULT["uncertainty"] if claim else "No uncertainty was given."
     if claim.fair_uncertainty:
         return True, "Your uncertainty fits the scatter of your data."
     return False, "Your answer has no ± that fits the scatter of your data."
