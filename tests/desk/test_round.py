@@ -18,11 +18,11 @@ from labreport.pipeline.fingerprint import of_file
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 TIMES = [1.01, 1.63, 2.32, 2.95, 3.66, 4.29, 4.99, 5.62, 6.33, 6.96]
 LATE = [*TIMES[:4], 4.6, *TIMES[5:]]
-BENCH = "who,tick,cone\n" + "".join(f"me,{1000 * t:.0f},{x}\n" for x, t in enumerate(TIMES, 1))
+BENCH = "room,tick,cone\n" + "".join(f"{20 + x % 3},{1000 * t:.0f},{x}\n" for x, t in enumerate(TIMES, 1))
 FILES = {  # Ada Ash, Ada Elm, Ada Fir and Ada Oak; Ben Ash hands in nothing
     6: ("data.csv", "Time (s),Position (m)\n" + "".join(f"{t},{x}\n" for x, t in enumerate(LATE, 1))),
     7: ("bench.csv", BENCH),
-    8: ("bench.csv", BENCH + "me,7650,11\n"),
+    8: ("bench.csv", BENCH + "21,7650,11\n"),
     9: ("photo.jpg", PHOTO),
 }
 GRADEBOOK = "Student,ID,Section,Ball (1)\nPoints Possible,,,5\n" + "".join(
@@ -49,7 +49,7 @@ def desk(course):
 class Grader:
     def __init__(self, browser, address):
         self.page, self.trouble = browser.new_page(viewport={"width": 1366, "height": 768}), []
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.trouble.append(error))
         self.page.on(
             "request", lambda r: r.url.startswith(("http://127.0.0.1", "data:")) or self.trouble.append(r)

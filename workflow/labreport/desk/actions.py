@@ -116,8 +116,8 @@ def _point(click: Click) -> Keys:
 
 def _stretch(click: Click) -> Keys:
     ends = [number(text) if (text := click.text(end)) else None for end in ("low", "high")]
-    if None not in ends:
-        ends.sort()  # type: ignore[call-arg]
+    if ends[0] is not None and ends[1] is not None and ends[0] > ends[1]:
+        ends.reverse()
     return {"range": None if ends == [None, None] else ends}
 
 
@@ -158,7 +158,7 @@ def _reading(click: Click) -> Keys:
         elif field in ROLES:
             changes[field] = letters
         elif field.startswith(COLUMN):
-            columns = changes.get("columns", click.now.get("columns", {})) | {field[len(COLUMN) :]: letters}
+            columns = {**changes.get("columns", click.now.get("columns", {})), field[len(COLUMN) :]: letters}
             changes["columns"] = {name: where for name, where in columns.items() if where}
     if any(changes.get(key) for key in (*ROLES, "columns", *LISTS, "spacing")):
         changes["experiment"] = click.text("experiment") or None
