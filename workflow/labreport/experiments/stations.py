@@ -115,15 +115,17 @@ def _starts_from_rest(series: Series, x_unit: str, y_unit: str) -> bool:
 
 
 def _like_slowing_laps(series: Series, scale: float | None) -> bool:
-    """Whether the times start late and bend as a slowing ball's laps do. Three times bend by chance."""
+    """Whether the times start late and bend as a slowing ball's laps do. Three can only start late."""
     t, x = series.x, series.y
-    if not 3 < len(t) <= MOST_DOUBTED or not (np.diff(x) > 0).all():
+    if not 2 < len(t) <= MOST_DOUBTED or not (np.diff(x) > 0).all():
         return False
     slope, start = np.polyfit(x, t, 1)
     step = slope * np.ptp(x) / (len(t) - 1)
     if not (start > 1.3 * step or t[0] > 1.5 * (t[2] - t[0])):
         return False
     running, from_rest, as_laps = _misses(series)
+    if len(t) == 3:
+        return bool(abs((scale or 0) / slope) > USUAL_SPEED and from_rest > as_laps / 2)
     # At an everyday speed, a clock that started early explains a late start, so the bend must be plain.
     brisk = (len(t) == 4 and start < 5 * step) or not abs((scale or np.inf) / slope) < EVERYDAY_SPEED
     return bool(as_laps < min((0.7 if brisk else 0.15) * running, from_rest, 0.1 * len(t) * step**2))

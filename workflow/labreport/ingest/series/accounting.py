@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from labreport.experiments.stations import JITTER, MOST_STATIONS
 from labreport.ingest.cell import CLOCK
 from labreport.ingest.columns.evidence import Rank, rank, unit_fits
 from labreport.ingest.columns.matcher import Match
@@ -12,7 +13,7 @@ from labreport.ingest.lexicon import words_of
 from labreport.ingest.series.runs import Extract
 from labreport.ingest.vocabulary import COUNTERS, IDENTIFIERS, OCCASIONS, OTHERS, SUMMARIES
 from labreport.settings import ReadSettings
-from labreport.spacing import counts_up
+from labreport.spacing import counts_up, unevenness
 from labreport.wording import folded, sentence
 
 EXPLAINING = {"error", "delta", "lap", "interval", "aside", "index", "date", "other", *SUMMARIES}
@@ -45,6 +46,7 @@ def _holds_data(column: Column, used: list[Column]) -> bool:
 def _is_explained(column: Column, found: Extract, used: list[Column]) -> bool:
     return (
         _is_no_reading(column)
+        or _is_a_sensors_clock(column)
         or _is_no_variable(column, found.match)
         or _restates(column, used)
         or _describes_runs(column, found)
@@ -87,6 +89,12 @@ def _is_no_reading(column: Column) -> bool:
     return bool(label or header.tags & EXPLAINING or " per " in header.name or CLOCK in column.kinds)
 
 
+def _is_a_sensors_clock(column: Column) -> bool:
+    """Each sensor of an export may have its own. No hand times so many readings so evenly."""
+    times = column.values[np.isfinite(column.values)]
+    return "time" in column.header.tags and len(times) > MOST_STATIONS and unevenness(times)[0] < JITTER
+
+
 def _is_no_variable(column: Column, match: Match) -> bool:
     """Whether its name says that it is no further trial, and no better x or y."""
     header, experiment = column.header, match.experiment
@@ -96,8 +104,6 @@ def _is_no_variable(column: Column, match: Match) -> bool:
         return True
     if experiment.is_open:
         return bool(match.certainty and header.text)
-    if experiment.timed == "clock" and header.role == "time":
-        return True  # another sensor's clock
     variables = {name: experiment.columns[name] for name in match.bindings[0]}
     if any(rank(header, experiment, name) > Rank.KIND for name in experiment.columns.keys() - variables):
         return True  # another way to the same variable
