@@ -65,7 +65,7 @@ def mistyped(rng):
 
 
 def accelerated(rng, from_rest):
-    """Down a ramp, or losing 30 to 50% of its speed. The truth is the mean from the first station to the last."""
+    """Down a ramp, or losing 30 to 50% of its speed. The truth is the mean between the outer stations."""
     count, length = rng.integers(6, 11), rng.uniform(1, 2) if from_rest else 10
     places = np.arange(1, count + 1) * length / count
     start = 0 if from_rest else rng.uniform(1, 2)
@@ -166,7 +166,7 @@ def outcome(name, datasets, seed, simulate=None):
     """An interval that is open or missing counts as a miss."""
     rows = [
         (*np.array([(head := result.headline).value, head.ci_low, head.ci_high], float) / lab.truth - 1,
-         result.status == "ok", head.quantity == "mean velocity", any(trace.reasons for trace in result.traces))
+         result.status == "ok", head.quantity == "mean velocity", any(t.reasons for t in result.traces))
         for lab, result in results(name, simulate or SITUATIONS[name], datasets, seed)
     ]  # fmt: skip
     miss, low, high, ok, mean, cut = np.array(rows, float).T

@@ -53,6 +53,11 @@ def cortisol(*times):
     return table("Time,Cortisol (nmol/l)", times, [5 + n % 3 for n in range(len(times))])
 
 
+def notes(count, word="note"):
+    """Lines without a digit, each unlike the others."""
+    return "".join(f"{word} {chr(97 + at % 20)}{chr(97 + at // 20)}\n" for at in range(count))
+
+
 # For each: a file from a number, what to look at, and two numbers with what each gives.
 CASES = {
     "high_if_assumed, of a level": (
@@ -397,6 +402,153 @@ CASES = {
         {4: 1, 5: 2},
     ),
     "MAX_COLUMNS": (lambda n: "x,y" + "," * (n - 2) + "\n1,2.5\n2,3.6\n", series, {16_384: 1, 16_385: 0}),
+    "SEARCHED": (
+        lambda n: notes(n - 1) + "v = 1.5 m/s\n" + table(ROLL, AT, TIMES) + notes(300, "later"),
+        lambda d: bool(d.answer),
+        {300: True, 301: False},
+    ),
+    "TITLE_COLUMNS": (
+        lambda n: (
+            "Height (m),Time (s),"
+            + "Remark," * (n - 3)
+            + "Free fall\n"
+            + "".join(f"{h},{t}" + ",fine" * (n - 2) + "\n" for h, t in ((1, 0.45), (2, 0.64), (3, 0.78)))
+        ),
+        experiment,
+        {50: "free-fall", 51: "station-timing"},
+    ),
+    "SNIFFED": (
+        lambda n: table(ROLL, AT, TIMES).ljust(n - 1, "\n") + "\x01" * 50 + "\nend",
+        series,
+        {3950: 0, 3970: 1},
+    ),
+    "MOST_HEADER_ROWS": (
+        lambda n: f"{ROLL}\n" + notes(n) + table("", AT, TIMES)[1:],
+        experiment,
+        {4: "station-timing", 5: "generic"},
+    ),
+    "LARGEST_BESIDE_CLOCKS": (
+        lambda last: table(ROLL, [*AT, 5], ["0:58", 70, 81, 95, last]),
+        size,
+        {999: 5, 1000: 4},
+    ),
+    "LONGEST_TITLES": (
+        lambda n: table(f"x,y1 ({'a' * n}),y2 ({'a' * n})", AT, TIMES, scaled(1.1)),
+        lambda d: "more" in d.notes[0],
+        {22: False, 23: True},
+    ),
+    "MOST_SUMMARIES": (
+        lambda n: table(
+            "Position (m),Time 1,Time 2,Time used," + ",".join(f"Time {at}" for at in range(3, n + 2)),
+            AT,
+            TIMES,
+            scaled(1.1),
+            scaled(1.05),
+            *[scaled(1.2 + at / 50) for at in range(n - 1)],
+        ),
+        lambda d: any("used" in one.name for one in d.series),
+        {8: False, 9: True},
+    ),
+    "MOST_SUMMARIES, beyond the limit": (
+        lambda n: table(
+            "Position (m)," + ",".join(f"Time {at} (s)" for at in range(1000 + n)),
+            AT[:2],
+            *[[1 + at / 1e4, 2] for at in range(1000 + n)],
+        ),
+        lambda d: "1,001 series" in d.findings[0].message,
+        {10: False, 11: True},
+    ),
+    "MOST_SUMMARY_ROWS": (
+        lambda n: (
+            "Subject,0 min,10 min\n"
+            + "".join(f"S{at},5.5,6.5\n" for at in range(1000))
+            + "Mean,5.5,6.5\n" * n
+        ),
+        series,
+        {20: 1000, 21: 0},
+    ),
+    "MOST_DECIMALS": (
+        lambda off: table(
+            "Position (m),Time 1,Time 2,Time used",
+            AT,
+            TIMES,
+            [1.3, 2.1, 3.4, 4.2],
+            [f"{t + off:.9f}" for t in (1.2, 2.2, 3.3, 4.3)],
+        ),
+        series,
+        {4e-7: 2, 9e-7: 3},
+    ),
+    "MOST_LABELS": (
+        lambda n: "Time,Cortisol (nmol/l)\n" + "".join(f"after {at} min,{5 + at % 3}\n" for at in range(n)),
+        lambda d: bool(d.left_out),
+        {2000: False, 2001: True},
+    ),
+    "NAMED": (
+        lambda n: (
+            ",".join(["Name", *notes(n, "").split()])
+            + "\nTime (min),"
+            + ",".join(str(10 * a) for a in range(10))
+            + "\n"
+            + "".join(
+                f"S{s}," + ",".join(str(5.5 + (at * s) % 3) for at in range(10)) + "\n" for s in (1, 2, 4)
+            )
+        ),
+        series,
+        {5: 3, 6: 0},
+    ),
+    "REPEATED": (
+        lambda n: table(
+            ROLL + ",Ball",
+            [*TEN, *TEN[:n], 1, 2],
+            [*LONG, *[t + 0.5 for t in LONG[:n]], 1.2, 2.3],
+            ["red"] * 10 + ["blue"] * n + ["red"] * 2,
+        ),
+        series,
+        {4: 1, 5: 2},
+    ),
+    "WIDEST_SPACED": (
+        lambda n: table(
+            "Position (m)," + ",".join(f"Time {at} (s)" for at in range(1, n)) + ",,Trial A,Trial B",
+            AT,
+            *[scaled(1 + at / 999) for at in range(1, n)],
+            [""] * 4,
+            scaled(1.2),
+            scaled(1.3),
+        ),
+        series,
+        {100: 101, 101: 100},
+    ),
+    "SAMPLED_ROWS": (
+        lambda n: f"{ROLL}\n0,0.5\n" + "".join(f"{at},{at},5\n" for at in range(1, n)),
+        lambda d: d.findings[0].code if d.findings else "",
+        {30: "", 31: "split-decimals"},
+    ),
+    "SAMPLED_CELLS": (
+        lambda n: (
+            "Note," * n
+            + ROLL
+            + "\n"
+            + "".join("ok," * n + row + "\n" for row in ("1,11.1", "2,12.3", "3,13,2", "4,14.4"))
+        ),
+        lambda d: float(d.series[0].x[2]),
+        {10: 13.2, 11: 13},
+    ),
+    "SAMPLED_CHARACTERS, which only saves time": (
+        lambda n: (
+            "Note;Position (m);Time (s)\n"
+            + "".join(f"{'a, '.ljust(n, 'b')};{at};{t}\n" for at, t in zip(AT, TIMES, strict=True)).replace(
+                ".", ","
+            )
+        ),
+        size,
+        {1990: 4, 2000: 4},
+    ),
+    "MAX_ROWS": (lambda n: "x,y\n" + "\n" * (n - 2) + "1,2.5\n2,3.6\n", series, {1_000_000: 1, 1_000_001: 0}),
+    "MAX_CELLS": (
+        lambda n: "x,y\n1,2.5" + "," * 9_998 + "\n" * (n - 2) + "2,3.6\n",
+        series,
+        {1000: 1, 1001: 0},
+    ),
 }
 
 

@@ -41,7 +41,7 @@ def test_the_old_result_decodes_and_the_headline_is_the_same(course, dataset):
     old, new = result(RELEASED, dataset), result(course, dataset)
     if dataset in CHANGED:
         new = analyze(course / "data" / dataset, points="all", model="line")
-    assert (new.status, new.headline.unit) == (old.status, old.headline.unit)
+    assert (new.status, new.headline.unit) == (CHANGED.get(dataset, old.status), old.headline.unit)
     for field in ("value", "uncertainty"):
         then = getattr(old.headline, field)
         assert getattr(new.headline, field) == (None if then is None else pytest.approx(then, rel=1e-6))

@@ -30,6 +30,7 @@ LINE_PRIOR = np.array([[1, 0], [1, 0.8]])
 PEAK_SPREAD = 0.6  # of the log of the peak's time, about the usual one
 VAGUE = 2.5  # times those spreads, for estimates, which the prior's sizes must not pull
 ONE_ERROR = [0.1587, 0.8413]  # the quantiles one standard error from the middle
+WIDEST = 1000  # the most by which an assay's scatter changes with the level
 NEGLIGIBLE = 1e-3
 MOST_POINTS = 100  # more are averaged in blocks
 
@@ -53,7 +54,7 @@ def _sigma(points: Points) -> np.ndarray:
     """Stated, or else in proportion to the level, as an assay's is."""
     size = np.abs(points.v)
     return (
-        SCATTER * np.maximum(size, np.median(size) / 2 or size.max() or 1)
+        SCATTER * np.maximum(size, max(np.median(size) / 2, size.max() / WIDEST) or 1)
         if points.v_error is None
         else points.v_error
     )

@@ -85,7 +85,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 def _separator(lines: list[str]) -> str:
     """The separator that puts most of each line's digits into cells that are numbers."""
     ends = lines[:TOP_LINES] + lines[TOP_LINES:][-SAMPLED_ROWS:]
-    sample = [line[:SAMPLED_CHARACTERS] for line in ends if any(map(str.isdigit, line))]
+    sample = [start for line in ends if any(map(str.isdigit, start := line[:SAMPLED_CHARACTERS]))]
     if _has_colons(lines[0], sample):
         return ":"
     joined = "\n".join(sample)
