@@ -141,6 +141,14 @@ def test_lists_of_numbers_as_people_type_them(text):
     assert numbers(text) == [0.5, 1, 1.5]
 
 
+def test_a_file_on_which_labreport_fails_can_still_be_marked(course, monkeypatch):
+    monkeypatch.setattr("labreport.ingest.read", lambda *_: 1 / 0)
+    tab = Tab(course).open()
+    assert "could not finish this file" in tab.text
+    tab.do("remarks", mark="3")
+    assert tab.saved() == {"mark": 3}
+
+
 def test_two_graders_lose_nothing_unsaid(course):
     one, other = Tab(course).open(), Tab(course).open()
     one.do("remarks", comment="first")

@@ -21,7 +21,7 @@ from labreport.grading.people.parties import Party, class_list
 from labreport.pipeline.keys import CourseKeys, keys_of
 from labreport.pipeline.overrides import REMEMBERED
 from labreport.pipeline.stamps import Stamp
-from labreport.pipeline.steps import analysed, read_dataset
+from labreport.pipeline.steps import analysed, failure, read_dataset
 from labreport.result import Result
 from labreport.settings import Settings
 
@@ -126,8 +126,13 @@ class Desk:
         if self.has_failed(folder) and (failed := self.result(folder)):
             # What hung or crashed a worker would do the same to the desk.
             return analysed(Dataset(name=display_name(dataset), findings=failed.findings), settings)
-        data = read_dataset(self.course / DATA, dataset, settings)
-        return analysed(data, settings, dataset in self.keys.beside_data)
+        try:
+            data = read_dataset(self.course / DATA, dataset, settings)
+            return analysed(data, settings, dataset in self.keys.beside_data)
+        except UserError:
+            raise
+        except Exception as error:  # a bug, and the grader can still mark the file
+            return analysed(Dataset(name=display_name(dataset), findings=(failure(repr(error)),)), settings)
 
     def written(self, folder: str) -> Keys:
         """The settings in its decision, even if that has lapsed."""
@@ -153,7 +158,7 @@ class Desk:
         """Replaces these files' decisions. If one cannot be used, none is written."""
         changes = {}
         for folder, keys in decisions.items():
-            self.keys.settings_with(folder, keys)
+            self.tried(folder, self.keys.settings_with(folder, keys))
             dataset = self.keys.datasets[folder]
             after = Decision(self.keys.content(folder), keys).encoded() if keys else None
             if (before := stored(self.course, dataset)) != after:

@@ -61,7 +61,7 @@ def failed(dataset: str, cause: str, look: Look, mark: float | None = None) -> O
     """Every output of a dataset on which labreport itself failed."""
     from labreport.report.folder import report_files
 
-    unread = Dataset(name=display_name(dataset), findings=(_failure(cause),))
+    unread = Dataset(name=display_name(dataset), findings=(failure(cause),))
     made = _ingested(unread) | _fitted(unread, Settings(mark=mark))
     return made | report_files(decode(made["analysis"], Analysis), look)
 
@@ -138,7 +138,7 @@ def _results(paths: Paths, failures: Failures) -> Iterator[tuple[str, Result]]:
         yield dataset, _as_it_went(result, failures.get(dataset))
 
 
-def _failure(cause: str) -> Finding:
+def failure(cause: str) -> Finding:
     message = f"labreport could not finish this file: {cause}. The fault may not be in the file."
     return Finding(code="failed", title="No report could be made", message=message)
 
@@ -147,4 +147,4 @@ def _as_it_went(result: AnyResult, cause: str | None) -> AnyResult:
     if not cause:
         return result
     status = "check" if result.status == "ok" else result.status
-    return replace(result, status=status, findings=(_failure(cause), *result.findings))
+    return replace(result, status=status, findings=(failure(cause), *result.findings))

@@ -3,7 +3,7 @@
 const POLL = 1500; // ms
 const DRAG = 4; // of the plot's units: less is a click
 const FIELDS = "input:not([type=hidden], [type=file]), textarea, select";
-const TYPING = "input:not([type=checkbox], [type=file]), textarea, select";
+const TYPING = "input:not([type=checkbox], [type=file]), textarea";
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 
@@ -84,7 +84,8 @@ function send(form, action) {
   const formId = form.getAttribute("id");
   inTurn(async () => {
     if (formId && byId("page").dataset.file !== file) return; // the grader has not seen this one yet
-    const now = byId(formId) ?? (form.elements.step && byId("undo")?.form) ?? form;
+    const now = form.elements.step ? byId("undo")?.form : (byId(formId) ?? form);
+    if (!now) return;
     const body = new FormData(now);
     const fields = [...now.querySelectorAll(FIELDS)];
     for (const field of fields.filter(isEdited)) body.append("changed", field.name);
