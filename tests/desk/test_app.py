@@ -6,10 +6,12 @@ import re
 import pytest
 import yaml
 from courses import roll, write
+from downloads import canvas_entry, make_zip
 from labreport.desk.actions import numbers
 from labreport.desk.app import make_app
 from labreport.desk.server import guarded
 from labreport.desk.state import Desk
+from labreport.grading.lms.importing import import_zip
 from werkzeug.test import Client
 
 ANN = "ball/ann.csv"
@@ -147,6 +149,17 @@ def test_a_file_on_which_labreport_fails_can_still_be_marked(course, monkeypatch
     assert "could not finish this file" in tab.text
     tab.do("remarks", mark="3")
     assert tab.saved() == {"mark": 3}
+
+
+def test_the_queue_goes_by_section_and_one_review_serves_a_groups_copies(tmp_path):
+    entries = {canvas_entry(n, upload, "a.csv"): "" for n, upload in {6: 1, 7: 1, 8: 2, 9: 3}.items()}
+    import_zip(make_zip(tmp_path / "in.zip", entries), "ball", tmp_path)
+    roster = "name,id,section,group\nA,7006,1,x\nB,7007,1,x\nC,7008,Section 2,y\nD,7009,section1,z\n"
+    tab = Tab(write(tmp_path, {"roster.csv": roster}))
+    for folder in reversed(tab.desk.keys.datasets):
+        tab.open(folder)
+    tab.post(f"file/{tab.folder}?section=1", do="accept", version=tab.hidden("version"))
+    assert "<h1>D</h1>" in tab.text and ">1 left<" in tab.text
 
 
 def test_two_graders_lose_nothing_unsaid(course):

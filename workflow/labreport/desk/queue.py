@@ -22,6 +22,7 @@ class Item(NamedTuple):
     party: Party
     section: str
     result: Result | None  # None while the workflow has yet to read it
+    to_do: bool
 
     @property
     def name(self) -> str:
@@ -32,10 +33,6 @@ class Item(NamedTuple):
     def file(self) -> str:
         return self.folder.rpartition("/")[2]
 
-    @property
-    def to_do(self) -> bool:
-        return self.result is not None and self.result.needs_review
-
 
 def labs(desk: Desk) -> list[str]:
     return sorted({lab_of(display_name(dataset)) for dataset in desk.keys.datasets.values()}, key=natural)
@@ -43,13 +40,23 @@ def labs(desk: Desk) -> list[str]:
 
 def items(desk: Desk, lab: str) -> list[Item]:
     spelling: dict[str, str] = {}
-    found = [
-        Item(folder, party, section, desk.result(folder))
-        for party in desk.parties(lab)
-        for section in [spelling.setdefault(section_key(party.section), party.section)]
-        for folder in map(report_folder, party.datasets)
-        if folder in desk.keys.datasets
-    ]
+    found = []
+    for party in desk.parties(lab):
+        section = spelling.setdefault(section_key(party.section), party.section)
+        folders = [folder for folder in map(report_folder, party.datasets) if folder in desk.keys.datasets]
+        results = [desk.result(folder) for folder in folders]
+        # Where each member of a group has a copy of its upload, one review serves all.
+        seen = {result.sha256 for result in results if result and result.reviewed} - {""}
+        found += [
+            Item(
+                folder,
+                party,
+                section,
+                result,
+                bool(result and result.needs_review and result.sha256 not in seen),
+            )
+            for folder, result in zip(folders, results, strict=True)
+        ]
     return sorted(found, key=lambda item: (natural(item.section), natural(item.name), item.folder))
 
 
