@@ -82,6 +82,8 @@ def _point(click: Click) -> Keys:
     desk, analysis = click.desk, click.desk.analysis(click.folder)
     every, settings = analysis.data.series, desk.keys.settings[click.folder]
     s, i = map(int, click.value.split("."))
+    if s >= len(analysis.traces) or i >= len(every[s].x):
+        raise UserError("that point is no longer in the plot")
     entry = only(every[s], i, every, analysis.noisy)
 
     def without(entries: tuple[Exclusion, ...]) -> list[Keys]:
