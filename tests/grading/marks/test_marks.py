@@ -192,7 +192,7 @@ def test_a_section_of_the_roster(course, tmp_path):
         "ball/table7_7004_data.csv",
     ]
     assert "results/labs/ball/section2.pdf" in result_files(course)
-    write_feedback("ball/Section 2", tmp_path / "up.zip", course)
+    assert "nothing): Flo Oak." in write_feedback("ball/Section 2", tmp_path / "up.zip", course)
     sent = zipfile.ZipFile(tmp_path / "up.zip").namelist()
     assert sent == ["leeann_LATE_7002_88004_report.pdf", "table7_7004_88007_report.pdf"]
     assert (
@@ -215,6 +215,16 @@ def test_members_with_a_copy_each_share_a_review_but_can_be_marked_apart(tmp_pat
     ]:
         fitted(tmp_path, RUBRIC | {"ball/leeann*": ann, "ball/ashcy*": cy})
         assert cells(fill_sheet(tmp_path, "ball", export).content, "Ball (5)") == list(marks)
+
+
+def test_a_file_on_which_labreport_fails_takes_only_the_graders_mark(tmp_path):
+    imported(tmp_path, {"leeann_7001_88001_data.csv": GOOD})
+    export = b"Student,ID,Section,Ball (5)\nAnn Lee,7001,,\n"
+    for own, mark in [({"reviewed": True}, ""), ({"mark": 4}, "4")]:
+        fitted(tmp_path, RUBRIC | {"ball/*": own})
+        result = tmp_path / "results/reports/ball/leeann_7001_data.csv/result.json"
+        write_stamped("fit", "failed", {result: result.read_bytes()}, "it ran out of time")
+        assert cells(fill_sheet(tmp_path, "ball", export).content, "Ball (5)") == [mark]
 
 
 def test_a_translated_worksheet(tmp_path):

@@ -204,12 +204,12 @@ def students(page):
 
 def test_what_has_been_done_is_counted_and_filtered(marked):
     for link, found in {
-        "1 not yet reviewed": ["Ann"],
-        "2 reviewed": ["Łukasz", "Cy"],
-        "1 commented": ["Sean"],
-        "1 points excluded": ["Wei"],
-        "1 wrong answer": ["Wei"],
-        "1 far from the class": ["Łukasz"],
+        "Not yet reviewed: 1": ["Ann"],
+        "Reviewed: 2": ["Łukasz", "Cy"],
+        "Commented: 1": ["Sean"],
+        "Points excluded: 1": ["Wei"],
+        "Wrong answer: 1": ["Wei"],
+        "Far from the class: 1": ["Łukasz"],
     }.items():
         marked.get_by_role("link", name=link, exact=True).click()
         assert students(marked) == found

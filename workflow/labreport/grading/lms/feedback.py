@@ -14,9 +14,9 @@ from labreport.files import holds, replacing
 from labreport.grading.lms.naming import FEEDBACK, remarks, roll_call, upload_name
 from labreport.grading.pages.bundle import lab_pdf, worth_reading
 from labreport.grading.people.matching import take_attendance
-from labreport.grading.people.parties import sent_together
+from labreport.grading.people.parties import class_list, sent_together
 from labreport.grading.people.record import Submission, checked_folder, lab_of, submissions_of
-from labreport.grading.people.roster import read_roster
+from labreport.grading.people.roster import section_key
 from labreport.grading.people.sections import in_section
 from labreport.launch import build
 from labreport.pipeline.keys import keys_of
@@ -72,7 +72,7 @@ def write_feedback(lab: str, out: Path, course: Path) -> str:
             entry.external_attr = 0o644 << 16
             own = {dataset: pdfs[dataset] for dataset in group}
             upload.writestr(entry, lab_pdf(own) if len(own) > 1 else own[group[0]].read_bytes())
-    left_out |= _absent(course, folder, datasets, submissions)
+    left_out |= _absent(course, folder)
     return "\n".join([f"{out}: {_sent(entries, system, submissions)}", *_reasons(left_out)])
 
 
@@ -188,16 +188,14 @@ def _sent(entries: dict[str, list[str]], system: str, submissions: dict[str, Sub
     return f"{said}\n{RENAMED}" if renamed else said
 
 
-def _absent(
-    course: Path, folder: str, datasets: list[str], submissions: dict[str, Submission]
-) -> dict[str, list[str]]:
-    if "/" in folder:
-        return {}
+def _absent(course: Path, folder: str) -> dict[str, list[str]]:
+    lab, _, section = folder.partition("/")
     try:
-        missing = take_attendance(read_roster(course), datasets, submissions).missing.get(folder, [])
+        missing = [party for party in class_list(course, lab) if party.missing]
     except UserError as error:
         return {"the roster was not checked": [str(error)]}
-    return {"on the roster, but handed in nothing": [student.name for student in missing]}
+    names = [party.name for party in missing if not section or section_key(party.section) == section_key(section)]
+    return {"on the roster, but handed in nothing": names}
 
 
 def _reasons(left_out: dict[str, list[str]]) -> list[str]:
