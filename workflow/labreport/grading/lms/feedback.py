@@ -13,7 +13,6 @@ from labreport.errors import UserError
 from labreport.files import holds, replacing
 from labreport.grading.lms.naming import FEEDBACK, remarks, roll_call, upload_name
 from labreport.grading.pages.bundle import lab_pdf, worth_reading
-from labreport.grading.people.matching import take_attendance
 from labreport.grading.people.parties import class_list, sent_together
 from labreport.grading.people.record import Submission, checked_folder, lab_of, submissions_of
 from labreport.grading.people.roster import section_key
@@ -194,7 +193,9 @@ def _absent(course: Path, folder: str) -> dict[str, list[str]]:
         missing = [party for party in class_list(course, lab) if party.missing]
     except UserError as error:
         return {"the roster was not checked": [str(error)]}
-    names = [party.name for party in missing if not section or section_key(party.section) == section_key(section)]
+    names = [
+        party.name for party in missing if not section or section_key(party.section) == section_key(section)
+    ]
     return {"on the roster, but handed in nothing": names}
 
 
