@@ -171,3 +171,15 @@ def test_any_numbers_give_strict_json_and_no_silent_failure(tables, experiment, 
     assert msgspec.json.decode(result.to_json(), type=Result).status == result.status
     assert result.headline.uncertainty or (result.status != "ok" and result.headline.uncertainty is None)
     assert not re.search(r"\b(nan|inf)\b|± 0\.0+(?!\d)", " ".join(each.message for each in result.findings))
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        [([0, 0, -1, 1.7e9], [1, 1.7e9, 0, 0])],
+        [([0, 0.4, 1], [0.005, 0.018, 0.006]), ([0, 0.4, 1], [0.006, 0.02, 0.008])],
+    ],
+)
+def test_a_response_with_no_spare_or_sane_sample_is_still_a_result(tables):
+    every = [series(*table, name=str(s)) for s, table in enumerate(tables)]
+    assert analyze(*every, experiment="cortisol").headline.value is not None

@@ -105,7 +105,9 @@ def _mean(case: Case, name: str) -> tuple[Estimate, str]:
         if p.name == name
     ]
     estimates = [
-        Estimate(p.value, p.uncertainty or np.nan, one.noise.dof) for p, one in found if p.value is not None
+        Estimate(p.value, p.uncertainty or np.nan, one.noise.dof or 1)
+        for p, one in found
+        if p.value is not None
     ]
     return mean_of(estimates, case.plan.settings.confidence), found[0][0].unit if found else ""
 

@@ -152,7 +152,7 @@ def _by_speed(series: Series, trend: Trend, scale: float | None, falling: bool) 
     """`scale` takes the file's speeds to m/s."""
     spacing, step, lead, straight = trend
     speed = spacing / step * scale if scale else (USUAL_SPEED + TOP_SPEED) / 2
-    lap_speed = spacing / middle(series.x) * (scale or 1)
+    lap_speed = spacing / middle(series.x[series.x > 0]) * (scale or 1)
     usual = speed <= USUAL_SPEED and (straight or lead <= LATE)
     brisk = speed <= BRISK_SPEED and lead <= LATE and not falling
     if usual or brisk or lap_speed < (CRAWL if straight else CRAWL / 100):
