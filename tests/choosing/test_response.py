@@ -89,3 +89,12 @@ def test_real_subjects_have_the_published_measures(shared, name):
         levels, found = wide.loc[series.name].to_numpy(), measures(series)
         assert (found["AUC from ground"], found["AUC from baseline"]) == approx(pruessner(range(7), levels))
         assert (found["baseline"], found["peak"]) == approx((levels[0], levels.max()))
+
+
+@pytest.mark.parametrize("times", [[-30, -1, 30, 40, 50, 60, 70], [0, 29, 60, 70, 80, 90, 100]])
+def test_a_response_may_follow_a_long_baseline(times):
+    levels = np.array([5, 5, 7, 12, 12, 9, 6.5]) * np.random.default_rng(4).lognormal(0, 0.1, (8, 7))
+    table = pd.DataFrame(levels.round(2), columns=[f"{time} min" for time in times])
+    table.insert(0, "Subject", list("ABCDEFGH"))
+    head = labreport.analyze(table, experiment="cortisol", y_unit="nmol/l").headline
+    assert head.quantity == "rate of rise" and head.ci_low < 7.3 / 75 < head.ci_high

@@ -6,7 +6,6 @@ import numpy as np
 from msgspec.structs import replace
 from scipy import special
 
-from labreport import units
 from labreport.fit import response
 from labreport.fit.choice import Choice
 from labreport.fit.combine import conditions
@@ -47,20 +46,20 @@ def _judged(plan: Plan, subjects: list[Points]) -> np.ndarray | None:
     """The weight of each shape, or None if this condition does not rise and fall."""
     if not _peaks_inside(subjects):
         return None
-    usual, _, unit = units.parse_measurement(plan.experiment.peak) or (0, None, "")
-    span = float(np.median([np.ptp(points.u) for points in subjects]))
-    prior = response.log_prior(span, usual * (units.factor(unit, plan.dataset.x.unit) or 0))
-    worth = len(subjects) ** (WORTH - 1)
-    found = [response.posterior(points) for points in subjects]
-    lines = sum(response.posterior(points, line=True).evidence[0] for points in subjects)
-    evidence = sum(each.evidence for each in found)
-    if not special.logsumexp(evidence + prior) - lines > math.log(ODDS):
+    usual = response.usual_peak(plan.dataset)
+    span, start = np.median([(np.ptp(points.u), points.u[0]) for points in subjects], axis=0)
+    # Samples before time 0 were taken before the stimulus.
+    prior = response.log_prior(span, usual and usual + max(-start, 0))
+    found = [response.posterior(points, usual) for points in subjects]
+    baseline, increase, _ = np.mean([each.values for each in found], axis=0).T
+    prior[increase <= 0] = -np.inf  # a dip fits those whose level only falls, and is no response
+    lines = sum(response.posterior(points, usual, line=True).evidence[0] for points in subjects)
+    if not special.logsumexp(sum(each.evidence for each in found) + prior) - lines > math.log(ODDS):
         return None
     # Now that there is a response, its usual size must not pull on its shape.
-    evidence = sum(response.posterior(points, vague=response.VAGUE).evidence for points in subjects)
-    shapes = special.softmax(worth * evidence + prior)
-    baseline, increase, _ = shapes @ np.mean([each.values for each in found], axis=0)
-    return shapes if increase > RISEN * abs(baseline) else None
+    evidence = sum(response.posterior(points, usual, vague=response.VAGUE).evidence for points in subjects)
+    shapes = special.softmax(len(subjects) ** (WORTH - 1) * evidence + prior)
+    return shapes if shapes @ increase > RISEN * abs(shapes @ baseline) else None
 
 
 def _peaks_inside(subjects: list[Points]) -> bool:

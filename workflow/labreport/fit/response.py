@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labreport import units
 from labreport.dataset import Dataset
 from labreport.fit.estimate import Estimate, as_parameter
 from labreport.fit.fitted import Estimates, Fit, Noise, Points
@@ -28,6 +29,7 @@ SCATTER, SCATTER_WORTH = 0.11, 2
 PRIOR = np.array([[1, 0.5, 0], [1, 0.6, 0.25]])
 LINE_PRIOR = np.array([[1, 0], [1, 0.8]])
 PEAK_SPREAD = 0.6  # of the log of the peak's time, about the usual one
+LONGEST_RISE = 1.3  # times the usual time of the peak
 VAGUE = 2.5  # times those spreads, for estimates, which the prior's sizes must not pull
 ONE_ERROR = [0.1587, 0.8413]  # the quantiles one standard error from the middle
 WIDEST = 1000  # the most by which an assay's scatter changes with the level
@@ -44,8 +46,16 @@ class Posterior(NamedTuple):
     dof: float
 
 
-def _design(share: np.ndarray, peak: np.ndarray, rise: np.ndarray, fall: np.ndarray) -> np.ndarray:
-    u = np.maximum(share, 0) / peak
+def usual_peak(dataset: Dataset) -> float:
+    """In the file's unit of time, or 0 if it is not known in that."""
+    usual, _, unit = units.parse_measurement(dataset.declaration.peak) or (0, None, "")
+    return usual * (units.factor(unit, dataset.x.unit) or 0)
+
+
+def _design(points: Points, times: np.ndarray, usual: float, which: int | slice) -> np.ndarray:
+    """A rise takes only so long: before a later peak, the level waits at its baseline."""
+    peak, rise, fall = (each[which, None] for each in (PEAK * np.ptp(points.u), RISE, FALL))
+    u = np.maximum(1 + (times - points.u[0] - peak) / np.minimum(peak, LONGEST_RISE * usual or np.inf), 0)
     hump = (u * np.exp(1 - u)) ** np.where(u < 1, rise, fall)
     return np.stack((np.ones_like(u), hump, (u > 1) * (1 - hump)), axis=-1)
 
@@ -60,17 +70,13 @@ def _sigma(points: Points) -> np.ndarray:
     )
 
 
-def posterior(points: Points, line: bool = False, vague: float = 1) -> Posterior:
+def posterior(points: Points, usual: float, line: bool = False, vague: float = 1) -> Posterior:
     """Of a linear model with a normal prior, and a scatter that is itself uncertain."""
     starts = np.arange(0, len(points.u), math.ceil(len(points.u) / MOST_POINTS))
     sizes = np.diff(starts, append=len(points.u))
     u, v, sigma = (np.add.reduceat(each, starts) / sizes for each in (points.u, points.v, _sigma(points)))
     share, sigma = (u - points.u[0]) / np.ptp(points.u), sigma / np.sqrt(sizes)
-    design = (
-        np.vander(share, 2, True)[None]
-        if line
-        else _design(share, PEAK[:, None], RISE[:, None], FALL[:, None])
-    )
+    design = np.vander(share, 2, True)[None] if line else _design(points, u, usual, slice(None))
     mean, spread = (LINE_PRIOR if line else PRIOR) * (np.abs(v).mean() or 1)
     if not line:
         spread = spread * [vague, vague, 1]
@@ -126,7 +132,8 @@ def fit_response(points: Points, shapes: np.ndarray, dataset: Dataset) -> Fit | 
     """`shapes` holds the weights, which a condition's series share. The curve is the likeliest shape's."""
     if (distinct := len(np.unique(points.u))) < 3:
         return Problem("too-few-points", values=(distinct,))
-    found, start, span = posterior(points, vague=VAGUE), points.u[0], float(np.ptp(points.u))
+    usual, span = usual_peak(dataset), float(np.ptp(points.u))
+    found = posterior(points, usual, vague=VAGUE)
     best = int(np.argmax(shapes * (np.abs(np.log(PEAK / quantiles(PEAK, shapes, [0.5]))) < 0.06)))
 
     def describe(_: Fit, __: Noise, confidence: float) -> Estimates:
@@ -147,6 +154,6 @@ def fit_response(points: Points, shapes: np.ndarray, dataset: Dataset) -> Fit | 
         )
 
     def design(u: np.ndarray) -> np.ndarray:
-        return _design((u - start) / span, PEAK[best], RISE[best], FALL[best])
+        return _design(points, u, usual, best)
 
     return fit_linear(points, design, _sigma(points), describe)
