@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from labreport.errors import UserError
@@ -85,8 +84,6 @@ class Builder:
         # A file and not a pipe, so that the run can finish if the desk is killed.
         with tempfile.TemporaryFile() as log:
             run = subprocess.Popen(run_command(self.course), stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, run.pid, 10)  # the grader's clicks come first
             while True:
                 status = run.poll()
                 said = os.pread(log.fileno(), os.fstat(log.fileno()).st_size, 0).decode(errors="replace")

@@ -181,13 +181,13 @@ ERRANDS: dict[str, Callable[[Desk, str], Outcome]] = {
 
 
 @pages.get("/state")
-def state() -> dict[str, object]:
+def state() -> dict[str, str]:
     try:
         with g.desk.lock:
             g.desk.refresh()
     except UserError as error:
-        return {"text": str(error), "idle": True}
-    return {"text": g.desk.builder.state, "idle": g.desk.builder.idle.is_set()}
+        return {"text": str(error)}
+    return {"text": g.desk.builder.state}
 
 
 @pages.get("/download/<path:name>")

@@ -269,9 +269,13 @@ for (const name of ["dragover", "drop"]) {
 async function poll() {
   const page = byId("page");
   try {
-    const { text, idle } = await (await fetch(page.dataset.state)).json();
-    if (page === byId("page")) byId("state").textContent = text;
-    if (byId("queue") && !waiting && (!idle || "waiting" in page.dataset)) {
+    const { text } = await (await fetch(page.dataset.state)).json();
+    if (page !== byId("page")) return;
+    if (byId("state").textContent !== text) {
+      byId("state").textContent = text;
+      page.toggleAttribute("data-waiting", true);
+    }
+    if (byId("queue") && !waiting && "waiting" in page.dataset) {
       const fresh = (await ask(page.dataset.here)).page;
       await released;
       if (page !== byId("page")) return;
