@@ -52,7 +52,7 @@ def test_it_is_a_valid_bag_that_rebuilds(archived, tmp_path):
     assert json.loads(files["archive.json"])["not_followed"] == ["ball/link.csv"]
     assert re.search(rb"^pydyf==\d", files["software/requirements.txt"], re.MULTILINE)
     output = labreport("verify", archived).stdout
-    assert "Identical after a rebuild: 24 files" in output and "Different: 0 files" in output
+    assert "Identical after a rebuild: 25 files" in output and "Different: 0 files" in output
 
 
 def test_the_snakemake_target_makes_the_same_bytes(archived):
