@@ -20,8 +20,11 @@ from labreport.models.catalogue import RESPONSE
 
 # Each shape: the time of the peak as a share of the span, and the sharpness of the rise and of the recovery.
 PEAK, RISE, FALL = (
-    each.ravel() for each in np.meshgrid(np.geomspace(0.03, 0.95, 48), [1, 2, 6], [1, 2.5, 8], indexing="ij")
+    each.ravel()
+    for each in np.meshgrid(np.geomspace(0.03, 0.95, 48), [1, 2, 6, 18], [1, 2.5, 7, 18], indexing="ij")
 )
+RARE = 0.15  # the weight of the sharpest rise, or recovery, beside each of the others
+USUALNESS = np.where(RISE.max() > RISE, 1, RARE) * np.where(FALL.max() > FALL, 1, RARE)
 # An assay's usual scatter as a share of the level, and how many samples that belief is worth.
 SCATTER, SCATTER_WORTH = 0.11, 2
 # Means and spreads, as shares of the series' typical level: the baseline, the increase to the peak,
@@ -98,9 +101,9 @@ def posterior(points: Points, usual: float, line: bool = False, vague: float = 1
 
 def log_prior(span: float, usual_peak: float | None) -> np.ndarray:
     """Of each shape. It sums to less than one where the samples would miss a usual peak."""
-    step, shapes = math.log(PEAK[-1] / PEAK[0]) / (len(set(PEAK)) - 1), len(PEAK) / len(set(PEAK))
+    step, shapes = math.log(PEAK[-1] / PEAK[0]) / (len(set(PEAK)) - 1), USUALNESS.sum() / len(set(PEAK))
     z = np.log(PEAK * span / (usual_peak or span / 2)) / PEAK_SPREAD
-    return -(z**2) / 2 + math.log(step / (PEAK_SPREAD * math.sqrt(2 * math.pi) * shapes))
+    return -(z**2) / 2 + np.log(USUALNESS * step / (PEAK_SPREAD * math.sqrt(2 * math.pi) * shapes))
 
 
 def rates(found: Posterior, span: float) -> np.ndarray:
