@@ -27,7 +27,7 @@ CONTRADICTED = 0.05  # the probability of χ² below which the scatter overrules
 RATIOS = np.array([1, 1 / 30, 1 / 8, 1 / 3, 1 / 1.5, 1.2, 1.5, 2, 3, 5, 10, 25, 100])
 # A short series of samples can hardly show a correlation. A hint of one is allowed for, up to
 # n / (n + CAUTION), which widens clean intervals by less than 15% on average.
-SHORT, HINT, PLAIN, CAUTION = range(6, 21), 0.2, 0.001, 8
+SHORT, HINT, PLAIN, CAUTION = range(6, 21), 0.2, 0.001, 11
 WALK_ODDS = 8  # beforehand. A walk that is missed costs far more than one that is imagined
 BLOCKS = 50
 ENOUGH = 10_000  # points to judge the spread by
