@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from labreport.dataset import Dataset
+from labreport.dataset import Dataset, cell_name
 from labreport.result import Result
 
 
@@ -26,8 +26,23 @@ class Trace(Struct, frozen=True, kw_only=True, eq=False):
 class Analysis(Result, frozen=True, kw_only=True, eq=False):
     expression: str = ""  # the model as it is computed, in x and the parameters' names
     origin: float = 0.0  # from which that x is measured
+    shape: str = "line"  # or "curve": what is drawn through the points
+    cycles: dict[str, float] = {}  # of the parameters that are angles
     data: Dataset
     traces: tuple[Trace, ...] = ()  # in step with `data.series` and `series`
+
+    def flagged(self, most: int) -> dict[tuple[int, int], str]:
+        """The first so many points of each finding, with their cells as the finding names them."""
+        found: dict[tuple[int, int], str] = {}
+        for finding in self.findings:
+            for at, (s, i) in enumerate(finding.points[:most]):
+                series = self.data.series[s]
+                own = cell_name(*getattr(series, f"{self.noisy}_cells")[i])
+                own += f" of {series.sheet}" * bool(series.sheet)
+                found.setdefault(
+                    (s, i), finding.cells[at].removeprefix("cell ") if finding.cells[at:] else own
+                )
+        return found
 
     @property
     def shows_means(self) -> bool:

@@ -13,8 +13,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     title: str  # a few words, as "Check cell B7"
     message: str  # whole sentences that stand without the title: what, where, its effect, what to try
     matters: bool = True  # whether it makes the status `check`
+    # A student cannot change the settings, so these two are for the grader's pages alone.
     config: str = ""  # the settings that would act on it, as "exclude: [{row: 7}]"
+    for_grader: bool = False  # the whole finding is about a mistake in the settings
     points: tuple[tuple[int, int], ...] = ()  # (series, point) indices to mark in the figures
+    cells: tuple[str, ...] = ()  # what the message calls the first of them, as "cell B7 of Roll 2"
 
 
 class Headline(Struct, frozen=True, kw_only=True):
@@ -120,6 +123,12 @@ class Prediction(Struct, frozen=True, kw_only=True):
     kind: Literal["interpolation", "extrapolation"]
 
 
+class ConditionResult(Struct, frozen=True, kw_only=True):
+    name: str
+    series: int  # how many
+    headline: Headline
+
+
 class Comparison(Struct, frozen=True, kw_only=True):
     """One parameter under condition `second`, minus the same under `first`."""
 
@@ -127,12 +136,19 @@ class Comparison(Struct, frozen=True, kw_only=True):
     unit: str = ""
     first: str
     second: str
+    # What was subtracted. A paired test takes only the subjects that were measured under both.
+    first_mean: float | None = None
+    second_mean: float | None = None
     difference: float | None
     uncertainty: float | None
     ci_low: float | None
     ci_high: float | None
     p_value: float | None
     test: str
+
+    @property
+    def is_paired(self) -> bool:
+        return self.test.startswith("paired")
 
 
 class Claim(Struct, frozen=True, kw_only=True):
@@ -162,6 +178,8 @@ class Result(Struct, frozen=True, kw_only=True):
     r_squared: float | None = None
     headline: Headline = Headline()
     series: tuple[SeriesResult, ...] = ()
+    conditions: tuple[ConditionResult, ...] = ()  # where there are several: the control comes first
+    textbook: Textbook | None = None  # where there are several series: through all their points together
     findings: tuple[Finding, ...] = ()  # those that matter come first
     stretches: tuple[Stretch, ...] = ()  # where a track has several
     checks: tuple[Check, ...] = ()

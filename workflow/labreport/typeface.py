@@ -1,5 +1,6 @@
 """Measures text in the report's typeface."""
 
+import unicodedata
 from functools import cache, lru_cache
 
 from labreport.resources import FONTS
@@ -19,6 +20,30 @@ def width(text: str) -> float:
     """In ems. A character from another font is taken to be a full em wide."""
     advances = _advances()
     return sum(advances.get(character, 1.0) for character in text)
+
+
+def covers(text: str) -> bool:
+    """Whether the width is exact, and the letters stand in the order written."""
+    return text.isprintable() and (text.isascii() or _advances().keys() >= set(text))
+
+
+def is_shaped(text: str) -> bool:
+    """Whether it runs from right to left, or its letters change each other. A printed figure can do neither."""
+    return not text.isascii() and any(
+        unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c) == "Mc" for c in text
+    )
+
+
+def wrapped(text: str, ems: float, most: int = 3) -> list[str]:
+    """Lines at most so wide. What the last cannot hold is cut."""
+    lines = [""]
+    for word in text.split():
+        longer = f"{lines[-1]} {word}".strip()
+        if lines[-1] and width(longer) > ems and len(lines) < most:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return [shortened(line, ems) for line in lines]
 
 
 def shortened(text: str, ems: float) -> str:

@@ -40,9 +40,10 @@ class Method(NamedTuple):
 
 def conditions(analysis: Analysis) -> dict[str, list[int]]:
     """The series that may be averaged together."""
-    groups: dict[str, list[int]] = {}
+    groups: dict[str, list[int]] = {each.name: [] for each in analysis.conditions}
     for s, series in enumerate(analysis.series):
         groups.setdefault(series.condition, []).append(s)
+    groups = {name: members for name, members in groups.items() if members}
     return groups if len(groups.keys() - {""}) > 1 else {"": list(range(len(analysis.series)))}
 
 
@@ -98,6 +99,8 @@ def _reported(analysis: Analysis, s: int) -> Iterator[Value]:
     for p in free:
         way = "the fit" if kinds[meaning(p.name)] == 1 else f"the fit’s {p.name}"
         yield Value(p.name, way, *_numbers(p.value, p.uncertainty), p.unit)
+    for p in series.measures:
+        yield Value(p.name, "reading it off the samples", *_numbers(p.value, None), p.unit)
 
 
 def _numbers(value: float | None, error: float | None) -> tuple[float, float]:

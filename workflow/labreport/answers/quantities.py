@@ -22,7 +22,11 @@ def names(analysis: Analysis) -> dict[str, str]:
     """The quantity that each name stands for."""
     experiment, own = analysis.data.declaration, analysis.series[0].headline
     known = dict.fromkeys(("slope", "velocity", "speed", "rate"), SLOPE)
-    given = {meaning(p.name) for series in analysis.series for p in series.parameters + series.derived}
+    given = {
+        meaning(p.name)
+        for series in analysis.series
+        for p in series.parameters + series.derived + series.measures
+    }
     known |= {"a": "acceleration"} if experiment.shape == "motion" else {}
     model = MODELS.get(analysis.model) if analysis.model not in STRAIGHT else None
     for each in (*ACCELERATION.derived, *(model.quantities if model else ())):

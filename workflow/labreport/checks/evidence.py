@@ -9,11 +9,11 @@ from scipy import special
 from labreport import rounding
 from labreport.checks.case import NOTE, Case, Outcomes, check, row
 from labreport.checks.phrases import place, reading, written
-from labreport.fit.combine import conditions
-from labreport.fit.compare import aligned
+from labreport.fit.compare import aligned, conditions
 from labreport.fit.estimate import mean_of, t_probability
 from labreport.fit.screen import BEND
 from labreport.fit.series import Solved, refit
+from labreport.fit.shared import each_condition
 from labreport.result import Finding
 from labreport.wording import sentence
 
@@ -81,7 +81,8 @@ def one_point(case: Case) -> Outcomes:
     yield row(case, "Rests on one point", leverage, bool(resting), f"leverage {leverage:.2f}")
     if not resting:
         return
-    s = max(resting, key=lambda s: growths[s][0])
+    resting.sort(key=lambda s: -growths[s][0])
+    s = resting[0]
     _, i, one = growths[s]
     points, axis = one.fit.points, plan.axes[0]
     rest = refit(plan, points.take(np.arange(len(points.u)) != i))
@@ -99,6 +100,7 @@ def one_point(case: Case) -> Outcomes:
         f"{plan.name}, and no other point can confirm it. Without it, {effect}. Check that value, and "
         "measure more points near it.",
         points=tuple((s, int(growths[s][2].fit.points.index[growths[s][1]])) for s in resting),
+        cells=(where,),
     )
 
 
@@ -141,6 +143,13 @@ def _includes_zero(case: Case) -> Outcomes:
         )
 
 
+def _another_has_a_trend(case: Case) -> bool:
+    """The headline is then the control's, in which no trend is just what is hoped for."""
+    others = [each.headline for each in each_condition(case.plan, case.fitted)[1:]]
+    flat = case.combined.estimate.low <= 0 <= case.combined.estimate.high
+    return flat and any((each.ci_low or 0) * (each.ci_high or 0) > 0 for each in others)
+
+
 @check(order=70)
 def trend(case: Case) -> Outcomes:
     plan, (value, error, dof, low, high) = case.plan, case.combined.estimate
@@ -148,6 +157,7 @@ def trend(case: Case) -> Outcomes:
         not plan.is_declared
         or (plan.shape != "line" and not plan.choice.speed)
         or case.combined.is_difference
+        or _another_has_a_trend(case)
     ):
         return
     if plan.result and math.isinf(high - low):

@@ -2,6 +2,7 @@
 
 from labreport import rounding
 from labreport.dataset import Axis, Dataset, Series, cell_name
+from labreport.fit.plan import Plan
 
 
 def written(axis: Axis, value: float, digits: int = 6) -> str:
@@ -17,6 +18,12 @@ def typed(dataset: Dataset, series: Series, key: str, i: int) -> str:
 
 def reading(axis: Axis, value: float) -> str:
     return f"{axis.symbol} = {written(axis, value)}"
+
+
+def whose(plan: Plan, s: int, where: str) -> str:
+    """As " (Trial 2)", unless there is one series or the place already names it."""
+    name = plan.name_of(s)
+    return f" ({name})" * (len(plan.dataset.series) > 1 and not where.endswith(f" of {name}"))
 
 
 def place(series: Series, axis: str, i: int) -> str:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from labreport import rounding
 from labreport.checks.case import Case, Outcomes, check, row, smallest
 from labreport.checks.causes import SLIPS, cause_of, expected_at
-from labreport.checks.phrases import place, reading, typed
+from labreport.checks.phrases import place, reading, typed, whose
 from labreport.dataset import cell_name
 from labreport.fit.combine import combine
 from labreport.fit.exclusions import matches
@@ -90,7 +90,7 @@ def _account(case: Case, suspect: Suspect) -> Account:
     key = "x" if blames_u != plan.inverted else "y"
     where, value = place(one.series, key, i), typed(plan.dataset, one.series, key, i)
     (expected,), (error,), _ = expected_at(plan, one.mended, np.array([u]))
-    named = f"{value} in {where}" + f" ({plan.name_of(suspect.s)})" * (len(case.fitted) > 1)
+    named = f"{value} in {where}{whose(plan, suspect.s, where)}"
     others = f"the {'curve' if one.mended.bend.p < 0.05 else plan.shape} through the other points"
     if blames_u or v_axis != plan.dataset.own(one.series, key)[0] or not math.isfinite(expected):
         text = f"{named} puts the point at {reading(v_axis, v)} far from {others}."
@@ -185,6 +185,7 @@ def _strays(case: Case, suspects: list[Suspect]) -> Finding:
         matters=slipped or any(suspect.matters for suspect in suspects),
         config=f"exclude: [{', '.join(account.entry for account in accounts)}]",
         points=tuple((s, int(case.fitted[s].points.index[i])) for s, i, _, _ in suspects),
+        cells=tuple(account.where for account in accounts),
     )
 
 

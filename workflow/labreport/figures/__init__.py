@@ -3,6 +3,7 @@
 import numpy as np
 
 from labreport.analysis import Analysis
+from labreport.figures.contents import contents
 from labreport.figures.diagnostics import draw_diagnostics
 from labreport.figures.fit import draw_fit
 from labreport.figures.points import MarkedPoints
@@ -11,9 +12,13 @@ from labreport.figures.svg import GREY, Sheet
 
 def draw(analysis: Analysis) -> dict[str, bytes]:
     if analysis.traces:
-        points = MarkedPoints(analysis)
+        shown = contents(analysis)
+        points = MarkedPoints(analysis, shown.groups)
         with np.errstate(all="ignore"):
-            sheets = {"fit": draw_fit(analysis, points), "diagnostics": draw_diagnostics(analysis, points)}
+            sheets = {
+                "fit": draw_fit(analysis, points, shown),
+                "diagnostics": draw_diagnostics(analysis, points),
+            }
     else:
         empty = Sheet(20)
         empty.text(0, 7, "No figure: the report says why.", colour=GREY)

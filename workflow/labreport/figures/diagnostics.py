@@ -1,67 +1,78 @@
-"""The second figure: residuals, normal quantiles, spread and influence."""
+"""The plain residual plot, and the second figure: normal quantiles, spread and influence."""
 
 import numpy as np
 from scipy.special import ndtri
 
 from labreport.analysis import Analysis
-from labreport.figures.panel import Panel
+from labreport.figures.contents import label_of
+from labreport.figures.panel import Panel, Rectangle
 from labreport.figures.points import MarkedPoints
 from labreport.figures.scale import Scale, scale_for
-from labreport.figures.svg import FLAG, RULE, WIDTH, Sheet
+from labreport.figures.svg import FLAG, INK, RULE, WIDTH, Sheet
 
-HEIGHT = 194
-# The findings that a panel shows: its letter, and the word that marks it.
+HEIGHT = 100
+# The findings that a panel shows: the panel, and the word that marks it.
 PANEL_OF = {
-    "curvature": ("a", "curved"),
-    "serial-correlation": ("a", "in runs"),
-    "non-normal": ("b", "not normal"),
-    "unequal-scatter": ("c", "uneven"),
-    "one-point-fit": ("d", "one point"),
+    "curvature": ("residuals", "curved"),
+    "serial-correlation": ("residuals", "in runs"),
+    "non-normal": ("a", "not normal"),
+    "unequal-scatter": ("b", "uneven"),
+    "one-point-fit": ("c", "one point"),
 }
 
 
-def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
-    data, sheet = analysis.data, Sheet(HEIGHT)
-    along, preset, noisy = (points.y, data.y, data.x) if analysis.noisy == "x" else (points.x, data.x, data.y)
+def _notes(analysis: Analysis) -> dict[str, str]:
+    fitted = "curvature" * (analysis.model == "line" and analysis.shape == "curve")  # it left no bend
+    codes = [finding.code for finding in analysis.findings if finding.code != fitted]
+    return dict(PANEL_OF[code] for code in reversed(codes) if code in PANEL_OF)
+
+
+def _framed(sheet: Sheet, area: Rectangle, x: Scale, y: Scale, letter: str, note: str) -> Panel:
+    title = f"({letter}) " * bool(letter) + y.heading + f": {note}" * bool(note)
+    panel = Panel(sheet, area, x, y, title, FLAG if note else INK)
+    panel.frame()
+    return panel
+
+
+def _along(analysis: Analysis, points: MarkedPoints, bins: int) -> tuple[np.ndarray, Scale]:
+    """The variable that was preset."""
+    along, axis = (points.y, analysis.data.y) if analysis.noisy == "x" else (points.x, analysis.data.x)
     along = np.where(points.used, along, np.nan)
-    residual, scaled = points.column("residual"), points.column("standardized")
-    bent = analysis.model == "line" and any(one.derived for one in analysis.series)  # so the bend is fitted
-    codes = [finding.code for finding in analysis.findings if not (bent and finding.code == "curvature")]
-    notes = dict(PANEL_OF[code] for code in reversed(codes) if code in PANEL_OF)
+    return along, scale_for(along, label_of(axis, True), axis.unit, bins)
+
+
+def draw_residuals(sheet: Sheet, area: Rectangle, analysis: Analysis, points: MarkedPoints) -> None:
+    noisy, residual = getattr(analysis.data, analysis.noisy), points.column("residual")
+    (along, x), note = _along(analysis, points, 6), _notes(analysis).get("residuals", "")
+    y = scale_for(np.concatenate([residual, -residual]), f"Residual in {noisy.symbol}", noisy.unit, 4)
+    panel = _framed(sheet, area, x, y, "", note)
+    panel.line([x.low, x.high], [0, 0], RULE, 0.6)
+    points.draw(panel, along, residual)
+    if note == "curved":
+        _draw_bend(panel, np.delete(along, points.rings), np.delete(residual, points.rings))
+
+
+def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
+    sheet, notes, scaled = Sheet(HEIGHT), _notes(analysis), points.column("standardized")
 
     def panel(letter: str, x: Scale, y: Scale) -> Panel:
-        row, column = divmod("abcd".index(letter), 2)
-        left, top = column * (WIDTH / 2 + 4), HEIGHT - row * (HEIGHT / 2 + 2)
-        made = Panel(sheet, left, top - HEIGHT / 2 + 2, left + WIDTH / 2 - 4, top, x, y, small=True)
-        made.frame(letter, notes.get(letter, ""))
-        return made
+        left = "abc".index(letter) * (WIDTH + 4) / 3
+        return _framed(sheet, (left, 0, left + (WIDTH - 8) / 3, HEIGHT), x, y, letter, notes.get(letter, ""))
 
-    x = scale_for(along, preset.label, preset.unit, 4)
-    residuals = panel("a", x, scale_for(np.concatenate([residual, -residual]), "Residual", noisy.unit, 4))
-    residuals.line([x.low, x.high], [0, 0], RULE, 0.6)
-    points.draw(residuals, along, residual)
-    if "curvature" in codes:
-        _draw_bend(residuals, np.delete(along, points.rings), np.delete(residual, points.rings))
-
-    quantiles = _normal_quantiles(scaled)
-    both = np.concatenate([scaled, [-1, 1]])
+    quantiles, both = _normal_quantiles(scaled), np.concatenate([scaled, [-1, 1]])
     normal = panel(
-        "b", scale_for(quantiles, "Normal quantile", "", 4), scale_for(both, "Scaled residual", "", 4)
+        "a", scale_for(quantiles, "Normal quantile", "", 4), scale_for(both, "Scaled residual", "", 4)
     )
     normal.line([-9, 9], [-9, 9], RULE, 0.6)
     points.draw(normal, quantiles, scaled)
 
-    fitted, size = points.column("fitted"), np.abs(scaled)
-    fitted_scale = scale_for(fitted, f"Fitted {_in_sentence(noisy.label)}", noisy.unit, 4)
-    points.draw(panel("c", fitted_scale, scale_for(np.append(size, [0, 1]), "Spread", "", 3)), fitted, size)
+    fitted, size, noisy = points.column("fitted"), np.abs(scaled), getattr(analysis.data, analysis.noisy)
+    fitted_scale = scale_for(fitted, f"Fitted {noisy.symbol}", noisy.unit, 3)
+    points.draw(panel("b", fitted_scale, scale_for(np.append(size, [0, 1]), "Spread", "", 3)), fitted, size)
 
-    influence = points.column("influence")
-    points.draw(panel("d", x, scale_for(np.append(influence, 0), "Influence", "", 3)), along, influence)
+    influence, (along, x) = points.column("influence"), _along(analysis, points, 3)
+    points.draw(panel("c", x, scale_for(np.append(influence, 0), "Influence", "", 3)), along, influence)
     return sheet
-
-
-def _in_sentence(label: str) -> str:
-    return label.lower() if label.istitle() and len(label) > 3 else label
 
 
 def _normal_quantiles(values: np.ndarray) -> np.ndarray:

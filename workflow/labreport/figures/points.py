@@ -1,75 +1,79 @@
 """Every point of a dataset in one set of arrays, and how each is marked."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from labreport.analysis import Analysis
-from labreport.dataset import cell_name
-from labreport.figures.panel import Panel
-from labreport.figures.svg import ACCENT, FLAG, INK, TICK_SIZE
+from labreport.figures.contents import SeriesGroup
+from labreport.figures.panel import Panel, spread_out
+from labreport.figures.svg import FLAG, GREY, TICK_SIZE
 
-# Shapes and lightness tell the groups apart without colour.
-STYLES = ((INK, "o"), (ACCENT, "s"), ("#8c8c8c", "^"), ("#74a3d4", "D"), ("#4d4d4d", "v"), ("#123457", "P"))
 MOST_RINGS, MOST_LABELS = 60, 4
-
-
-class SeriesGroup(NamedTuple):
-    name: str
-    series: list[int]
-    colour: str
-    shape: str
-
-
-def groups(analysis: Analysis) -> list[SeriesGroup]:
-    """The conditions, or else the series, if they are few enough to tell apart."""
-    series = analysis.data.series
-    for names in (
-        [one.condition for one in series],
-        [one.name for one in series] * (not analysis.shows_means),
-    ):
-        distinct = list(dict.fromkeys(names))
-        if 1 < len(distinct) <= len(STYLES):
-            members = [[i for i, other in enumerate(names) if other == name] for name in distinct]
-            return [
-                SeriesGroup(name, indices, *style)
-                for name, indices, style in zip(distinct, members, STYLES, strict=False)
-            ]
-    return [SeriesGroup("", list(range(len(series))), *STYLES[0])]
+CROWDED = 80  # points
+NEAR = 90  # labels closer than this, side to side, could touch
 
 
 class MarkedPoints:
-    def __init__(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+    def __init__(self, analysis: Analysis, groups: list[SeriesGroup]) -> None:
+        self.analysis, self.groups = analysis, groups
         series, traces = analysis.data.series, analysis.traces
-        self.groups = groups(analysis)
         self.x = np.concatenate([one.x for one in series])
         self.y = np.concatenate([one.y for one in series])
         self.used = np.concatenate([trace.used for trace in traces]).astype(bool)
         lengths = [len(one.x) for one in series]
-        self._owner = np.repeat(np.arange(len(series)), lengths)
+        self.owner = np.repeat(np.arange(len(series)), lengths)
         starts = np.cumsum([0, *lengths])
-        marked = list(dict.fromkeys(point for finding in analysis.findings for point in finding.points))
-        marked = marked[:MOST_RINGS]
-        self.rings = [starts[s] + i for s, i in marked]
-        cells = [(series[s].x_cells if analysis.noisy == "x" else series[s].y_cells)[i] for s, i in marked]
-        self._labels = [cell_name(*cell) for cell in cells] if len(cells) <= MOST_LABELS else []
+        self._cells = {starts[s] + i: cell for (s, i), cell in analysis.flagged(MOST_RINGS).items()}
+        self.rings = list(self._cells)[:MOST_RINGS]
 
     def column(self, name: str) -> np.ndarray:
         """A field of the traces, with NaN for the points that are out of the fit."""
         return np.where(self.used, np.concatenate([getattr(t, name) for t in self.analysis.traces]), np.nan)
 
-    def draw(self, panel: Panel, x: np.ndarray, y: np.ndarray, faint: bool = False) -> None:
+    def wild(self) -> np.ndarray:
+        """Which points are out of the fit, flagged, and so far off that the rest would shrink to a dot."""
+        found = np.zeros(len(self.x), bool)
+        for values in (self.x, self.y) if self.used.any() else ():
+            low, high = values[self.used].min(), values[self.used].max()
+            found[self.rings] |= np.abs(values[self.rings] - (low + high) / 2) > high - low
+        return found & ~self.used
+
+    def draw(
+        self, panel: Panel, x: np.ndarray, y: np.ndarray, only: SeriesGroup | None = None, faint: bool = False
+    ) -> None:
         """The points in the fit, and a ring on each that a finding names."""
         places = panel.place(x, y)
         size = float(np.clip(7.5 * len(x) ** -0.2, 1.5, 4.2)) * (0.45 if faint else 0.8 if panel.small else 1)
-        for group in self.groups:
-            shown = self.used & np.isin(self._owner, group.series) if len(self.groups) > 1 else self.used
+        # With a panel for each group, they all look alike, and one path draws them.
+        alike = not only and len({(group.colour, group.shape) for group in self.groups}) == 1
+        for group in [only] if only else self.groups[:1] if alike else self.groups:
+            shown = self.used if alike else self.used & np.isin(self.owner, group.series)
             panel.sheet.markers(places[shown], group.colour, round(size, 1), group.shape)
-        panel.sheet.markers(places[self.rings], FLAG, 7 if panel.small else 9, hollow=True)
-        if not panel.small:
-            for (across, up), label in zip(places[self.rings].tolist(), self._labels, strict=False):
-                inward = -1 if across > panel.box.x1 - 40 else 1
-                panel.sheet.text(
-                    across + 7 * inward, up - 2.6, label, align=inward < 0, size=TICK_SIZE, colour=FLAG
-                )
+        rings = [at for at in self._rings(only) if self.used[at]]
+        panel.sheet.markers(places[rings], FLAG, 7 if panel.small else 9, hollow=True)
+
+    def annotate(self, panel: Panel, only: SeriesGroup | None) -> None:
+        """Crosses the points that are out of the fit, and names the cells that findings speak of."""
+        true = panel.place(self.x, self.y)
+        places = np.clip(true, panel.box.min + 5, panel.box.max - 5)
+        beyond = ((true < panel.box.min) | (true > panel.box.max)).any(axis=1)
+        places[~beyond] = true[~beyond]
+        out = ~self.used & (np.isin(self.owner, only.series) if only else True)
+        panel.sheet.markers(places[out], GREY, 4.5 if len(places) < CROWDED else 2.2, "x", hollow=True)
+        rings = self._rings(only)
+        panel.sheet.markers(places[[at for at in rings if out[at]]], FLAG, 9, hollow=True)
+        labels = {self._cells[at]: at for at in rings}  # series may share a cell
+        if 0 < len(labels) <= MOST_LABELS:
+            texts = [cell + ", off scale" * bool(beyond[at]) for cell, at in labels.items()]
+            _label(panel, places[list(labels.values())], texts)
+
+    def _rings(self, only: SeriesGroup | None) -> list[int]:
+        return [at for at in self.rings if not only or self.owner[at] in only.series]
+
+
+def _label(panel: Panel, places: np.ndarray, texts: list[str]) -> None:
+    box, heights = panel.box, places[:, 1]
+    if np.diff(np.sort(places[:, 0])).min(initial=NEAR) < NEAR:
+        heights = spread_out(heights, box.y0 + 4, box.y1 - 4)
+    for across, up, text in zip(places[:, 0].tolist(), heights.tolist(), texts, strict=True):
+        inward = -1 if across > box.x0 + 0.6 * box.width else 1
+        panel.sheet.text(across + 7 * inward, up - 2.6, text, align=inward < 0, size=TICK_SIZE, colour=FLAG)

@@ -16,6 +16,22 @@ class Scale(Struct, frozen=True):
     heading: str
 
 
+def log_scale(logs: np.ndarray, label: str, unit: str) -> Scale:
+    """For values that are given as their common logarithms."""
+    plain = scale_for(logs, "", "", 4)
+    low, high = plain.low, plain.high
+    decades = range(int(np.floor(low)), int(np.ceil(high)) + 1)
+    if high - low < 1:
+        ticks = round_ticks(10**low, 10**high, 4)[0]
+    elif high - low < 2.2:
+        ticks = [step * 10.0**power for power in decades for step in (1, 3)]
+    else:
+        ticks = [10.0**power for power in decades[:: int(high - low) // 5 + 1]]
+    ticks = [tick for tick in ticks if tick > 0 and low <= np.log10(tick) <= high]
+    labels = [number(tick, 6).removeprefix("1 × ") for tick in ticks]
+    return Scale(low, high, np.log10(ticks).tolist(), labels, heading(label, unit))
+
+
 def scale_for(values: np.ndarray, label: str, unit: str, bins: int) -> Scale:
     """Covers the finite values. A large offset or power of ten moves from the ticks to the heading."""
     finite = values[np.isfinite(values)]

@@ -22,7 +22,7 @@ from labreport.resources import FONT_FAMILY
 WIDTH = 340  # points: 120 mm, which also reads on a phone
 INK, GREY, RULE = "#1a1a1a", "#666666", "#b0b0b0"
 ACCENT, FLAG = "#1f5a96", "#b3470f"
-TICK_SIZE, LABEL_SIZE = 8, 8.5
+TICK_SIZE, LABEL_SIZE, LEADING = 8, 8.5, 10
 HOLLOW_STROKE = 0.9
 MOST_VECTOR_MARKERS = 400
 PIXELS_PER_POINT = 3
@@ -58,7 +58,8 @@ class Sheet:
         upright: bool = False,
     ) -> None:
         """Draws the text as it stands, with no markup."""
-        text = typeface.shortened(text, room / size)
+        if not (text := typeface.shortened(text, room / size + 1e-9)):
+            return
         length = size * typeface.width(text)
         if upright:
             place = f'transform="translate({x:.1f} {self.height - (y - align * length):.1f}) rotate(-90)"'

@@ -1,7 +1,7 @@
 """One headline from several series.
 
 It is their mean. A mean over unlike conditions would describe none of them, so with two conditions
-the headline is their difference, and with more it is the mean of the first, the reference.
+the headline is their difference, and with more it is the mean of the first, the control.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from labreport.fit.compare import Compared, aligned, compare
+from labreport.fit.compare import Compared, aligned, compare, conditions
 from labreport.fit.estimate import Estimate, mean_of
 from labreport.fit.measures import measures
 from labreport.fit.plan import Plan
@@ -22,14 +22,6 @@ class Combined(NamedTuple):
     headline: Headline
     compared: Compared = Compared()
     is_difference: bool = False
-
-
-def conditions(fitted: list[FittedSeries]) -> dict[str, list[int]]:
-    """The series of each condition, in the file's order."""
-    groups: dict[str, list[int]] = {}
-    for s, one in enumerate(fitted):
-        groups.setdefault(one.series.condition, []).append(s)
-    return groups
 
 
 def _mean(plan: Plan, fitted: list[FittedSeries]) -> Estimate:

@@ -19,12 +19,15 @@ from labreport.fit.estimate import (
     t_probability,
 )
 from labreport.fit.series import FittedSeries
+from labreport.ingest.headers import tags_in
 from labreport.models.model import Model, Quantity
 from labreport.result import Comparison, Parameter
+from labreport.wording import folded
 
 MAX_CONDITIONS = 12
 TINY = 1e-9  # a p-value too small for scipy's integral, at which Bonferroni's bound is as good
 WELCH, PAIRED, FITS, LONE = "Welch t-test", "paired t-test", "t-test of the two fits", "pooled t-test"
+UNTREATED = ("baseline", "rest", "before", "pre")  # the reference, where no condition is a control
 
 Subjects = dict[str | int, list[Estimate]]  # each subject's runs under one condition
 ReadOff = Callable[[FittedSeries], tuple[Parameter, ...]]
@@ -37,6 +40,17 @@ class Compared(NamedTuple):
     failed: int = 0  # series that lack a value
 
 
+def conditions(fitted: list[FittedSeries]) -> dict[str, list[int]]:
+    """The series of each condition. The control comes first, and the rest keep the file's order."""
+    groups: dict[str, list[int]] = {}
+    for s, one in enumerate(fitted):
+        groups.setdefault(one.series.condition, []).append(s)
+    order = sorted(
+        groups, key=lambda name: (not name, "control" not in tags_in(name), folded(name) not in UNTREATED)
+    )
+    return {name: groups[name] for name in order}
+
+
 def compare(
     model: Model, fitted: list[FittedSeries], confidence: float, read_off: ReadOff | None = None
 ) -> Compared:
@@ -44,18 +58,18 @@ def compare(
 
     `read_off` gives a response's measures, which are compared in place of its parameters.
     """
-    conditions = list(dict.fromkeys(one.series.condition for one in fitted if one.series.condition))
-    if not 2 <= len(conditions) <= MAX_CONDITIONS:
-        return Compared(conditions=len(conditions))
+    named = [name for name in conditions(fitted) if name]
+    if not 2 <= len(named) <= MAX_CONDITIONS:
+        return Compared(conditions=len(named))
     found, units = _shared(fitted, read_off)
     declared = {quantity.name: quantity for quantity in model.quantities}
     rows, unpaired = [], 0
     for name in sorted(units, key=lambda name: name != model.headline):
         quantity = declared.get(name, Quantity(name, name))
-        groups = {each: runs for each in conditions if (runs := _runs(fitted, found, each, quantity))}
+        groups = {each: runs for each in named if (runs := _runs(fitted, found, each, quantity))}
         for first, second in combinations(groups, 2):
-            difference, test = _difference(groups[first], groups[second], quantity)
-            difference, p = _judged(difference, quantity, len(conditions), confidence)
+            start, difference, test = _difference(groups[first], groups[second], quantity)
+            difference, p = _judged(difference, quantity, len(named), confidence)
             if test == PAIRED:
                 unpaired = max(unpaired, len(groups[first].keys() ^ groups[second].keys()))
             rows.append(
@@ -64,6 +78,8 @@ def compare(
                     unit=units[name],
                     first=first,
                     second=second,
+                    first_mean=start,
+                    second_mean=start + difference.value,
                     difference=difference.value,
                     uncertainty=finite(difference.error),
                     ci_low=finite(difference.low),
@@ -73,7 +89,7 @@ def compare(
                 )
             )
     failed = sum(not each or not each.keys() >= units.keys() for each in found)
-    return Compared(tuple(rows), len(conditions), unpaired, failed)
+    return Compared(tuple(rows), len(named), unpaired, failed)
 
 
 def _shared(
@@ -120,21 +136,23 @@ def aligned(quantity: Quantity, estimates: list[Estimate]) -> list[Estimate]:
     return [estimate._replace(value=value) for estimate, value in zip(estimates, values, strict=True)]
 
 
-def _difference(first: Subjects, second: Subjects, quantity: Quantity) -> tuple[Estimate, str]:
-    """The second less the first, and the test that the design calls for."""
+def _difference(first: Subjects, second: Subjects, quantity: Quantity) -> tuple[float, Estimate, str]:
+    """The mean of the first, the second less that, and the test that the design calls for."""
     a, b = ({key: fmean(run.value for run in runs) for key, runs in each.items()} for each in (first, second))
     shared = [subject for subject in a if subject in b]
     if len(shared) >= max(2, min(len(a), len(b)) / 2):
-        return sample_mean(quantity.aligned([b[subject] - a[subject] for subject in shared])), PAIRED
-    value = fmean(b.values()) - fmean(a.values())
+        changes = quantity.aligned([b[subject] - a[subject] for subject in shared])
+        return fmean(a[subject] for subject in shared), sample_mean(changes), PAIRED
+    start = fmean(a.values())
+    value = fmean(b.values()) - start
     if len(a) == len(b) == 1:
         parts = [_of_subject(runs) for runs in (*first.values(), *second.values())]
         known = all(part.error >= 0 for part in parts)
-        return Estimate(value, *propagated(parts if known else ())), FITS
+        return start, Estimate(value, *propagated(parts if known else ())), FITS
     means = [sample_mean(list(group.values())) for group in (a, b) if len(group) > 1]
     if len(means) == 1:
-        return Estimate(value, means[0].error * math.sqrt(len(a) + len(b)), means[0].dof), LONE
-    return Estimate(value, *propagated(means)), WELCH
+        return start, Estimate(value, means[0].error * math.sqrt(len(a) + len(b)), means[0].dof), LONE
+    return start, Estimate(value, *propagated(means)), WELCH
 
 
 def _of_subject(runs: list[Estimate]) -> Estimate:

@@ -7,13 +7,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from labreport.fit import response
-from labreport.fit.combine import Combined, combine, conditions
-from labreport.fit.estimate import Estimate, t_quantile
+from labreport.fit.combine import Combined, combine
+from labreport.fit.compare import conditions
+from labreport.fit.estimate import Estimate, finite, t_quantile
 from labreport.fit.fitted import Fit, Points
 from labreport.fit.measures import mean_by_x
 from labreport.fit.noise import Pattern, assess
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, fit_all
+from labreport.result import ConditionResult
 from labreport.worked import worked_out
 
 NUDGE = 0.01  # of a constant's error: small enough for first order, and large enough for the solver
@@ -34,7 +36,7 @@ def with_shared_errors(plan: Plan, fitted: list[FittedSeries]) -> Shared:
     if not (own := combined.estimate).error > 0:
         return Shared(combined)
     found = own if combined.is_difference else _wider(own, _of_means(plan, fitted))
-    shifts = [(_nudged(plan, name) - own.value) / NUDGE for name in uncertain(plan)]
+    shifts = [(_nudged(plan, name, fitted) - own.value) / NUDGE for name in uncertain(plan)]
     if shift := math.hypot(*shifts, _of_the_peak(plan, fitted, own.value)):
         reach = t_quantile(plan.settings.confidence, math.inf) * shift
         low, high = (
@@ -44,7 +46,29 @@ def with_shared_errors(plan: Plan, fitted: list[FittedSeries]) -> Shared:
         found = found._replace(error=math.hypot(found.error, shift), low=low, high=high)
     names = {"quantity": combined.headline.quantity, "symbol": combined.headline.symbol}
     wider = combined._replace(estimate=found, headline=replace(plan.headline(found), **names))
-    return Shared(wider, found != own and not shift)
+    return Shared(_tabled(plan, wider) if combined.is_difference else wider, found != own and not shift)
+
+
+def _tabled(plan: Plan, combined: Combined) -> Combined:
+    """With the headline's row among the comparisons as wide as the headline."""
+    error, low, high = map(finite, (combined.estimate.error, combined.estimate.low, combined.estimate.high))
+    rows = tuple(
+        replace(row, uncertainty=error, ci_low=low, ci_high=high)
+        if row.parameter == plan.quantity.name
+        else row
+        for row in combined.compared.rows
+    )
+    return combined._replace(compared=combined.compared._replace(rows=rows))
+
+
+def each_condition(plan: Plan, fitted: list[FittedSeries]) -> tuple[ConditionResult, ...]:
+    """What each would give alone, if there are several."""
+    groups = {name: [fitted[s] for s in members] for name, members in conditions(fitted).items() if name}
+    return tuple(
+        ConditionResult(name=name, series=len(own), headline=with_shared_errors(plan, own).combined.headline)
+        for name, own in groups.items()
+        if len(groups) > 1
+    )
 
 
 def _wider(own: Estimate, other: Estimate) -> Estimate:
@@ -85,11 +109,12 @@ def _of_means(plan: Plan, fitted: list[FittedSeries]) -> Estimate:
     return means.estimates(assess(means, pattern), plan.settings.confidence, False).headline
 
 
-def _nudged(plan: Plan, name: str) -> float:
+def _nudged(plan: Plan, name: str, fitted: list[FittedSeries]) -> float:
     constants = plan.dataset.constants
     moved = constants[name]._replace(value=constants[name].value + NUDGE * (constants[name].error or 0))
     plan = replace(plan, dataset=worked_out(replace(plan.dataset, constants=constants | {name: moved})))
-    return combine(plan, fit_all(plan)).estimate.value
+    kept = conditions(fitted)
+    return combine(plan, [one for one in fit_all(plan) if one.series.condition in kept]).estimate.value
 
 
 def _of_the_peak(plan: Plan, fitted: list[FittedSeries], rate: float) -> float:

@@ -12,14 +12,15 @@ from labreport.choosing import choose_and_fit
 from labreport.dataset import Dataset
 from labreport.fit import predict
 from labreport.fit.exclusions import computable
+from labreport.fit.line import textbook
 from labreport.fit.rivals import rivals
-from labreport.fit.series import r_squared, series_result
-from labreport.fit.shared import with_shared_errors
+from labreport.fit.series import FittedSeries, r_squared, series_result
+from labreport.fit.shared import each_condition, with_shared_errors
 from labreport.fit.trace import trace
 from labreport.interpret.method import formula, method, textbook_note, working
 from labreport.interpret.verdicts import on_conditions, on_rivals
 from labreport.models.choice import UnitMismatch
-from labreport.result import Finding, Headline
+from labreport.result import Finding, Headline, Textbook
 from labreport.settings import Settings
 
 OUT_OF_RANGE = Finding(
@@ -43,7 +44,9 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         dataset = replace(
             dataset,
             series=(),
-            findings=(Finding(code="mixed-units", title="Units do not match", message=message),),
+            findings=(
+                Finding(code="mixed-units", title="Units do not match", message=message, for_grader=True),
+            ),
         )
     if plan is None:
         return Analysis(
@@ -87,6 +90,8 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         r_squared=r_squared(fits),
         headline=headline,
         series=tuple(results),
+        conditions=each_condition(plan, fitted),
+        textbook=_through_all(fitted) if len(fitted) > 1 else None,
         findings=tuple(findings),
         stretches=plan.choice.stretches,
         checks=checks,
@@ -96,17 +101,24 @@ def analyze(dataset: Dataset, settings: Settings) -> Analysis:
         percent_difference=_percent_difference(headline, expected),
         working=working(plan, results),
         rivals=others,
-        verdict=on_rivals(others, verdict),
+        verdict=on_rivals(others, verdict, checks),
         predictions=predictions,
         comparisons=combined.compared.rows,
         comparison_note=on_conditions(combined.compared),
         expression=plan.model.formula,
         origin=plan.model.origin,
+        shape=plan.shape,
+        cycles={each.name: each.cycle for each in plan.model.quantities if each.cycle},
         data=dataset,
         traces=tuple(trace(plan, one, reach) for one in fitted),
     )
     answer = settings.answer or dataset.answer
     return replace(analysis, claim=check_claim(answer, dataset, analysis)) if answer else analysis
+
+
+def _through_all(fitted: list[FittedSeries]) -> Textbook:
+    x = np.concatenate([one.series.x[one.used] for one in fitted])
+    return textbook(x, np.concatenate([one.series.y[one.used] for one in fitted]))
 
 
 def _percent_difference(found: Headline, expected: Headline | None) -> float | None:

@@ -4,7 +4,8 @@ import math
 from statistics import fmean
 
 from labreport import rounding
-from labreport.fit.combine import Combined, conditions
+from labreport.fit.combine import Combined
+from labreport.fit.compare import conditions
 from labreport.fit.estimate import mean_of, symmetric
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
@@ -99,7 +100,7 @@ def _combining(plan: Plan, fitted: list[FittedSeries], combined: Combined) -> st
     noun, named = plan.experiment.series, [name for name in conditions(fitted) if name]
     if combined.is_difference:
         return f"Each {noun} has its own fit, and the result is the difference between the two conditions."
-    mean = f"the mean for {named[0]}, the first condition" if len(named) > 1 else "their mean"
+    mean = f"the mean for {named[0]}, with which the others are compared" if len(named) > 1 else "their mean"
     subjects = [(one.series.condition, one.series.subject) for one in fitted if one.series.subject]
     if len(set(subjects)) < len(subjects):
         noun, mean = "series", f"{mean}, with each subject’s repeats averaged first"

@@ -3,17 +3,24 @@
 from labreport import rounding
 from labreport.fit.compare import FITS, LONE, MAX_CONDITIONS, PAIRED, WELCH, Compared
 from labreport.fit.rivals import Verdict
-from labreport.models.model import Model
-from labreport.result import Rival
+from labreport.result import Check, Rival
 
 VERDICTS = {
-    "rival-exact": "The {rival} passes through every point, so consider {setting}.",
+    "rival-exact": "The {rival} passes through every point.",
     "exact": "The {own} passes through every point, so no rival can fit better.",
     "too-few": "There are too few points to weigh the {own} against other models.",
-    "beaten": "The {rival} fits clearly better than the {own} (AICc lower by {lead}), so consider {setting}.",
+    "beaten": "The {rival} fits clearly better than the {own} (AICc lower by {lead}).",
     "flat": "By AICc, these points are too few or too scattered to favour the {own} over a flat line.",
     "simpler": "By AICc, no rival is better, but the simpler {rival} does about as well.",
     "adequate": "By AICc, no rival fits clearly better than the {own}.",
+}
+BENT = "The points bend away from the {own}, but by AICc none of these rivals follows them clearly better."
+BESIDE_THE_CHECK = {
+    ("adequate", "flagged"): BENT,
+    ("simpler", "flagged"): BENT,
+    ("flat", "flagged"): BENT,
+    ("beaten", "passed"): "AICc leans to the {rival} (lower by {lead}), but the points do not bend away from "
+    "the {own} clearly enough to give it up.",
 }
 EXPLANATIONS = {
     WELCH: "Welch's t-test compares the means of the conditions, and each subject counts once.",
@@ -28,17 +35,16 @@ def _called(row: Rival) -> str:
     return f"{row.model} model" if row.model in ("proportional", "constant", "power") else row.model
 
 
-def _setting(model: Model) -> str:
-    setting = f"model: {model.name}" + (f" with degree: {model.degree}" if model.name == "polynomial" else "")
-    return setting + "".join(f" with fixed: {{{name}: {value:g}}}" for name, value in model.fixed.items())
-
-
-def on_rivals(table: tuple[Rival, ...], verdict: Verdict | None) -> str:
+def on_rivals(table: tuple[Rival, ...], verdict: Verdict | None, checks: tuple[Check, ...]) -> str:
+    """AICc and the check of the shape are two tests of one thing, so where they part, it says so."""
     if verdict is None:
         return ""
     code, rival, lead = verdict
-    words = {"rival": _called(rival.row), "setting": _setting(rival.model)} if rival else {}
-    return VERDICTS[code].format(own=_called(table[0]), lead=rounding.fixed(lead, 0), **words)
+    shape = next((check.outcome for check in checks if check.name in ("Curvature", "Shape")), "")
+    sentence = BESIDE_THE_CHECK.get((code, shape), VERDICTS[code])
+    return sentence.format(
+        own=_called(table[0]), rival=rival and _called(rival.row), lead=rounding.fixed(lead, 0)
+    )
 
 
 def on_conditions(compared: Compared) -> str:
@@ -49,6 +55,14 @@ def on_conditions(compared: Compared) -> str:
     if unpaired:
         sentences.append(
             f"It leaves out {rounding.count(unpaired, 'subject')} measured under only one of them."
+        )
+    if unpaired and conditions == 2:
+        row = rows[0]
+        first, second = (
+            rounding.matched(mean, row.uncertainty) for mean in (row.first_mean, row.second_mean)
+        )
+        sentences.append(
+            f"In the others, the mean {row.parameter} goes from {first} to {rounding.with_unit(second, row.unit)}."
         )
     if failed:
         sentences.append(f"Values that could not be found, in {failed} of the series, are left out.")

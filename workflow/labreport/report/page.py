@@ -2,21 +2,25 @@
 
 import platform
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from html import escape
 from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 
 from labreport.analysis import Analysis
 from labreport.errors import warn
+from labreport.figures import draw
+from labreport.figures.contents import contents
 from labreport.look import Look
 from labreport.report import tables, text, typeset
+from labreport.report.by_hand import workings
+from labreport.report.data_table import MOST_ON_SCREEN, MOST_PRINTED, data_table
 from labreport.report.pdf import is_attachable, to_pdf
 from labreport.resources import library_version
 from labreport.result import Result
 from labreport.templating import data_uri, fill, font_faces
+from labreport.tidy import tidy_csv
 from labreport.units import per
 
 LIBRARIES = ("labreport", "numpy", "scipy", "matplotlib", "weasyprint")
@@ -36,24 +40,35 @@ def render(analysis: Analysis, images: Mapping[str, bytes], table: bytes, look: 
         pdf, _ = to_pdf(
             _printed(context, figures, codes, look), css, attached, hints=look.templates is not None
         )
-    return {"pdf": pdf, "html": _on_screen(context, figures, look).encode()}
+    return {"pdf": pdf, "html": _on_screen(analysis, context, figures, look, attached).encode()}
 
 
 def notebook_html(analysis: Analysis) -> str:
     """The report in a frame, which keeps its styles and the notebook's apart."""
-    from labreport.figures import draw
-
     figures = {name: image.decode() for name, image in draw(analysis).items()}
-    page = _on_screen(_context(analysis, Look()), figures, Look())
+    page = _on_screen(analysis, _context(analysis, Look()), figures, Look(), tidy_csv(analysis.data))
     style = "width: 100%; height: 46em; border: 0; background: white"
-    return f'<iframe title="Lab report" sandbox style="{style}" srcdoc="{escape(page)}"></iframe>'
+    return f'<iframe title="Lab report" sandbox="allow-downloads" style="{style}" srcdoc="{escape(page)}"></iframe>'
 
 
-def _on_screen(context: dict[str, Any], figures: Mapping[str, str], look: Look) -> str:
+def _on_screen(
+    analysis: Analysis, context: dict[str, Any], figures: Mapping[str, str], look: Look, table: bytes | None
+) -> str:
+    """`table` is data.csv, if it is small enough for the page to hold."""
     css = font_faces() + Markup(fill("report.css", look.templates, paper=look.paper))
     inline = {name: Markup(figure) for name, figure in figures.items()}
+    if analysis.traces and context["tables"]["data"].note:
+        context = context | {"tables": context["tables"] | {"data": data_table(analysis, MOST_ON_SCREEN)}}
+    download = data_uri("text/csv", table) if table else "data.csv"
     return fill(
-        "report.html", look.templates, **context, printed=False, figures=inline, css=css, missing_glyphs=False
+        "report.html",
+        look.templates,
+        **context,
+        printed=False,
+        figures=inline,
+        css=css,
+        missing_glyphs=False,
+        download=download,
     )
 
 
@@ -77,6 +92,7 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
     """What a template sees: the fields of result.json, and finished text."""
     result = Result(**{name: getattr(analysis, name) for name in Result.__struct_fields__})
     data = analysis.data
+    units = (result.headline.unit, *(axis.unit for axis in (data.x, data.y, *data.columns.values())))
     context: dict[str, Any] = {
         "course": look.course,
         "paper": look.paper,
@@ -88,11 +104,17 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
         "readable": bool(analysis.traces),
         "worded": text.worded,
         "config_line": text.config_line,
+        "unbroken": partial(text.unbroken, units=units),
         "typeset": typeset.blocks,
+        "is_settable": typeset.is_settable,
     }
     if not analysis.traces:
         return context | {"example": tables.example(data.declaration)}
+    shown = contents(analysis)
     return context | {
+        "drawn": shown,
+        "shape": analysis.shape,
+        "workings": workings(analysis),
         "columns": list(data.columns.values()) or [data.x, data.y],
         "title": text.title(analysis),
         "x": data.x,
@@ -102,22 +124,25 @@ def _context(analysis: Analysis, look: Look) -> dict[str, Any]:
         "headline": text.headline(result),
         "qualifier": text.qualifier(analysis),
         "shows": {
-            "residuals": any(np.isfinite(trace.standardized).any() for trace in analysis.traces),
+            "residuals": shown.residuals,
             "bands": any(len(trace.confidence_band) for trace in analysis.traces),
             "excluded": any(trace.reasons for trace in analysis.traces),
             "flagged": any(finding.points for finding in result.findings),
             "means": analysis.shows_means,
-            "errors": any(s.x_error is not None or s.y_error is not None for s in data.series),
+            "errors": shown.errors == "drawn",
             "extrapolation": any(p.kind == "extrapolation" for p in result.predictions),
         },
         "tables": {
-            "fit": tables.parameters(result) if len(result.series) == 1 else tables.each_series(analysis),
+            "fit": tables.parameters(result)
+            if len(result.series) == 1
+            else tables.each_series(analysis, shown.numbered),
+            "conditions": tables.conditions(analysis, shown),
             "stretches": tables.stretches(analysis),
             "measures": tables.measures(analysis),
             "checks": tables.checks(result),
-            "rivals": tables.rivals(result),
+            "rivals": tables.rivals(analysis),
             "predictions": tables.predictions(analysis),
             "comparisons": tables.comparisons(result),
-            "data": tables.data(analysis),
+            "data": data_table(analysis, MOST_PRINTED),
         },
     }

@@ -3,21 +3,18 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
 
-import numpy as np
 from msgspec import Struct
 
 from labreport.analysis import Analysis
-from labreport.dataset import cell_name
 from labreport.experiments.schema import Experiment
-from labreport.report.text import percent
+from labreport.figures.contents import Contents
+from labreport.report.text import per, productcent
 from labreport.result import Headline, Parameter, Result
 from labreport.rounding import (
     MISSING,
-    count,
     exponent,
     fixed,
     interval,
-    matched,
     measurement,
     number,
     probability,
@@ -26,7 +23,7 @@ from labreport.tidy import heading
 from labreport.units import per
 from labreport.wording import sentence
 
-MOST_DATA_ROWS, MOST_SERIES_ROWS, MOST_OTHER_ROWS = 30, 200, 40
+MOST_ROWS = 200
 
 
 class Table(Struct, frozen=True):
@@ -34,6 +31,7 @@ class Table(Struct, frozen=True):
     align: str  # "l" or "r" for each column
     rows: list[list[str]]
     note: str = ""
+    stacks: bool = True  # whether a narrow screen may set each row as a block, if there are many columns
 
 
 def example(experiment: Experiment) -> Table:
@@ -41,12 +39,41 @@ def example(experiment: Experiment) -> Table:
     names = experiment.ways()[0].columns
     rows = zip_longest(*(map(number, experiment.columns[name].example) for name in names), fillvalue="…")
     header = [heading(experiment.label(name), experiment.unit(name)) for name in names]
-    return Table(header, "r" * len(names), [list(row) for row in rows] or [["…"] * len(names)])
+    return Table(header, "r" * len(names), [list(row) for row in rows] or [["…"] * len(names)], stacks=False)
 
 
-def _cut(header: list[str], align: str, rows: Iterable[list[str]], total: int, most: int) -> Table:
-    note = f"The first {most} of {total:,} rows. All are in result.json." if total > most else ""
-    return Table(header, align, list(islice(rows, most)), note)
+def _cut(header: list[str], align: str, rows: Iterable[list[str]], total: int) -> Table:
+    note = f"The first {MOST_ROWS} of {total:,} rows. All are in result.json." * (total > MOST_ROWS)
+    return Table(header, align, list(islice(rows, MOST_ROWS)), note)
+
+
+def series_names(result: Result) -> list[str]:
+    """With its condition, where a name alone would stand for two series."""
+    repeated = len({one.name for one in result.series}) < len(result.series)
+    return [one.name + f" ({one.condition})" * (repeated and bool(one.condition)) for one in result.series]
+
+
+def conditions(analysis: Analysis, shown: Contents) -> Table:
+    """Each one's own result."""
+    own = analysis.series[0].headline
+    rows = [
+        [
+            *[shown.numerals.get(each.name, "")] * bool(shown.numerals),
+            each.name,
+            str(each.series),
+            measurement(found.value, found.uncertainty),
+            interval(found.ci_low, found.ci_high, found.uncertainty),
+        ]
+        for each in analysis.conditions
+        for found in [each.headline]
+    ]
+    header = [
+        *["Key"] * bool(shown.numerals),
+        "Condition",
+        sentence(analysis.data.series_counted().partition(" ")[2]),
+    ]
+    header += [heading(own.symbol, own.unit), f"{percent(analysis.confidence)} interval"]
+    return _cut(header, "l" * (len(header) - 3) + "rrr", rows, len(rows))
 
 
 def parameters(result: Result) -> Table:
@@ -68,14 +95,14 @@ def parameters(result: Result) -> Table:
     return Table(["Parameter", "Value", f"{percent(result.confidence)} interval"], "lrr", rows, note)
 
 
-def each_series(result: Analysis) -> Table:
+def each_series(result: Analysis, numbered: bool) -> Table:
     """A row for each series: its own headline, and the textbook slope or the curve's other parameters."""
     first, conditions = result.series[0], any(series.condition for series in result.series)
     name = result.data.declaration.series.capitalize()
     line = result.model == "line"
     others = [i for i, p in enumerate(first.parameters) if p.value != first.headline.value and not p.fixed]
     others = [0] if line else others[:3]
-    shown = result.series[:MOST_SERIES_ROWS]
+    shown = result.series[:MOST_ROWS]
     estimates: list[tuple[str, Sequence[Headline | Parameter]]] = [
         (heading(first.headline.symbol, first.headline.unit), [series.headline for series in shown]),
         *(
@@ -84,14 +111,16 @@ def each_series(result: Analysis) -> Table:
         ),
     ]
     labels = [(name, [s.name for s in shown]), *[("Condition", [s.condition for s in shown])] * conditions]
+    labels = [("No.", [str(s + 1) for s in range(len(shown))])] * numbered + labels
     columns = [*labels, ("N", [str(series.n) for series in shown])]
     columns += [(title, _aligned([(e.value, e.uncertainty) for e in each])) for title, each in estimates]
     if line:
-        columns.append(("Textbook slope", _aligned([(s.textbook.slope, s.textbook.slope_se) for s in shown])))
+        slopes = _aligned([(s.textbook.slope, s.textbook.slope_se) for s in shown])
+        columns.append((heading("Textbook slope", per(result.data.y.unit, result.data.x.unit)), slopes))
     columns.append(("R²", [_r_squared(series.goodness.r_squared) for series in shown]))
     rows = (list(row) for row in zip(*(values for _, values in columns), strict=True))
     align = "l" * len(labels) + "r" * (len(columns) - len(labels))
-    return _cut([title for title, _ in columns], align, rows, len(result.series), MOST_SERIES_ROWS)
+    return _cut([title for title, _ in columns], align, rows, len(result.series))
 
 
 def _aligned(pairs: list[tuple[float | None, float | None]]) -> list[str]:
@@ -165,7 +194,12 @@ def measures(analysis: Analysis) -> Table:
         sentence(analysis.data.declaration.series),
         *(sentence(every[0].measures[at].name) for at in known),
     ]
-    rows = [[one.name, *(shown(one.measures[at]) for at in known)] for one in every[:MOST_SERIES_ROWS]]
+    named = zip(series_names(analysis), analysis.series, strict=True)
+    rows = [
+        [name, *(shown(one.measures[at]) for at in known)]
+        for name, one in islice(named, MOST_ROWS)
+        if one.measures
+    ]
     data = analysis.data
     note = f"In {data.y.unit} and {data.x.unit}. Every {data.declaration.series} is in series.csv."
     return Table(header, "l" + "r" * len(known), rows, note)
@@ -177,7 +211,7 @@ def checks(result: Result) -> Table:
     )
 
 
-def rivals(result: Result) -> Table:
+def rivals(result: Analysis) -> Table:
     # What an exact fit leaves is round-off.
     errors = [0.0 if rival.r_squared == 1 else rival.mse for rival in result.rivals]
     least = min(filter(None, errors), default=0)
@@ -191,13 +225,17 @@ def rivals(result: Result) -> Table:
         ]
         for rival, mse in zip(result.rivals, errors, strict=True)
     ]
-    return Table(["Model", "MSE", "R²", "AICc"], "lrrr", rows)
+    return Table(
+        ["Model", heading("MSE", product((getattr(result.data, result.noisy).unit, 2))), "R²", "AICc"],
+        "lrrr",
+        rows,
+    )
 
 
 def predictions(analysis: Analysis) -> Table:
     level, named = percent(analysis.confidence), any(p.series for p in analysis.predictions)
     rows = []
-    for p in analysis.predictions[:MOST_OTHER_ROWS]:
+    for p in analysis.predictions[:MOST_ROWS]:
         given, found = (analysis.data.x, analysis.data.y)[:: 1 if p.given == "x" else -1]
         answer = f"{found.symbol} = {measurement(p.value, p.uncertainty, found.unit)}"
         rows.append(
@@ -211,96 +249,24 @@ def predictions(analysis: Analysis) -> Table:
             ]
         )
     header = [*["Of"] * named, "At", "Prediction", f"{level} confidence", f"{level} prediction", "Kind"]
-    return _cut(header, "l" * named + "llrrl", rows, len(analysis.predictions), MOST_OTHER_ROWS)
+    return _cut(header, "l" * named + "llrrl", rows, len(analysis.predictions))
 
 
 def comparisons(result: Result) -> Table:
     rows = (
         [
             heading(c.parameter, c.unit),
-            f"{c.second} − {c.first}",
+            c.second,
+            c.first,
             measurement(c.difference, c.uncertainty),
             interval(c.ci_low, c.ci_high, c.uncertainty),
             probability(c.p_value),
         ]
         for c in result.comparisons
     )
-    header = ["Parameter", "Conditions", "Difference", f"{percent(result.confidence)} interval", "p"]
-    return _cut(header, "llrrr", rows, len(result.comparisons), MOST_OTHER_ROWS)
-
-
-def data(analysis: Analysis) -> Table:
-    """The points with their fitted values. A long table keeps the flagged and excluded ones first."""
-    dataset, traces = analysis.data, analysis.traces
-    flagged = dict.fromkeys(
-        point for finding in analysis.findings for point in finding.points[:MOST_DATA_ROWS]
-    )
-    excluded = [(s, i) for s, trace in enumerate(traces) for i in islice(trace.reasons, MOST_DATA_ROWS // 2)]
-    every = ((s, i) for s, series in enumerate(dataset.series) for i in range(len(series.x)))
-    wanted = dict.fromkeys([*flagged, *excluded[: MOST_DATA_ROWS // 2], *islice(every, MOST_DATA_ROWS)])
-    shown = sorted(islice(wanted, MOST_DATA_ROWS))
-
-    def column(records: Sequence[object], name: str) -> list[float]:
-        return [float(getattr(records[s], name)[i]) for s, i in shown]
-
-    noisy = dataset.x if analysis.noisy == "x" else dataset.y
-    cells = [getattr(dataset.series[s], f"{analysis.noisy}_cells")[i] for s, i in shown]
-    residuals = column(traces, "residual")
-    typical = float(np.median([abs(r) for r in residuals if np.isfinite(r)] or [0]))
-    columns = {"Cell": [cell_name(*cell) for cell in cells]}
-    if len(dataset.series) > 1:
-        columns[dataset.declaration.series.capitalize()] = [dataset.series[s].name for s, _ in shown]
-    labels = len(columns)
-    own = [
-        (
-            heading(axis.label, axis.unit),
-            _as_written([float(dataset.series[s].readings[name].values[i]) for s, i in shown]),
-        )
-        for name, axis in dataset.readings_apart.items()
-    ]
-    numbers = [
-        *own,
-        (heading(dataset.x.label, dataset.x.unit), _as_written(column(dataset.series, "x"))),
-        (heading(dataset.y.label, dataset.y.unit), _as_written(column(dataset.series, "y"))),
-        (heading("Fitted", noisy.unit), _to_the_scatter(column(traces, "fitted"), typical)),
-        (heading("Residual", noisy.unit), _to_the_scatter(residuals, typical)),
-    ]
-    notes = [
-        f"out: {traces[s].reasons[i]}" if i in traces[s].reasons else "flagged" * ((s, i) in flagged)
-        for s, i in shown
-    ]
-    named = [*columns.items(), *numbers, *[("Note", notes)] * any(notes)]
-    total = sum(len(series.x) for series in dataset.series)
-    note = (
-        f"Cut to {len(shown)} of {count(total, 'point')}. All are in data.csv." if total > len(shown) else ""
-    )
-    rows = [list(row) for row in zip(*(values for _, values in named), strict=True)]
-    return Table(
-        [name for name, _ in named], "l" * labels + "r" * len(numbers) + "l" * any(notes), rows, note
-    )
+    header = ["Parameter", "Condition", "Minus", "Difference", f"{percent(result.confidence)} interval", "p"]
+    return _cut(header, "lllrrr", rows, len(result.comparisons))
 
 
 def _r_squared(value: float | None) -> str:
     return MISSING if value is None else fixed(value, 4)
-
-
-def _as_written(values: list[float]) -> list[str]:
-    """With one number of decimals: as many as the file gave, up to five digits of the values' range."""
-    size = max(map(abs, values))
-    if size and not 1e-4 < size < 1e13:
-        return [number(value, 6) for value in values]
-    most = max(0, 5 - exponent(max(values) - min(values) or size))
-    decimals = next(
-        (d for d in range(most) if all(abs(round(v, d) - v) < 10.0 ** -(most + 1) for v in values)), most
-    )
-    return [fixed(value, decimals) for value in values]
-
-
-def _to_the_scatter(values: list[float], scatter: float) -> list[str]:
-    """To the second digit of a typical residual."""
-    if not 1e-6 < scatter < 1e6:
-        return [
-            matched(value, scatter) if 1e-12 * abs(value) < scatter else number(value, 6) for value in values
-        ]
-    decimals = max(0, 1 - exponent(scatter, 2))
-    return [fixed(value, decimals) if np.isfinite(value) else MISSING for value in values]

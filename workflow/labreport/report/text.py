@@ -3,11 +3,18 @@
 import json
 import re
 import textwrap
+from functools import lru_cache
+
+from markupsafe import Markup, escape
 
 from labreport.analysis import Analysis
 from labreport.result import Finding, Result
 from labreport.rounding import count, interval, measurement, number
 from labreport.wording import sentence
+
+AMOUNT = r"\(?−?\d[\d.]{0,20}(?: ± \d[\d.]{0,20}\)?)?(?: × 10[⁻⁰¹²³⁴-⁹]+)?"
+RATIO = r"[\w·]{1,8}(?:/[\w·]{1,8}){1,3}(?![\w/])"  # as nmol/l/min
+LONGEST_UNIT = 20  # characters
 
 
 def percent(confidence: float) -> str:
@@ -29,7 +36,11 @@ def headline(result: Result) -> str:
     head = result.headline
     if head.value is None:
         return f"No value for {head.quantity}" if head.quantity else "No result"
-    return f"{head.symbol or head.quantity} = {measurement(head.value, head.uncertainty, head.unit)}"
+    # Of three or more conditions, it is the control's alone.
+    whose = next(
+        (f" ({each.name})" for each in result.conditions if head.quantity.endswith(f" ({each.name})")), ""
+    )
+    return f"{head.symbol + whose if head.symbol else head.quantity} = {measurement(head.value, head.uncertainty, head.unit)}"
 
 
 def qualifier(result: Analysis) -> str:
@@ -42,17 +53,44 @@ def qualifier(result: Analysis) -> str:
         basis = f"{result.data.series_counted()}, {of}{count(total, 'point')}"
     if head.value is None:
         return basis
+    # A symbol keeps its case: g is not G.
+    first = head.quantity.partition(" ")[0]
+    is_symbol = (
+        not first.islower()
+        or not first.isascii()
+        or (first == head.symbol and (len(first) < 4 or result.model == "formula"))
+    )
+    quantity = head.quantity if is_symbol else sentence(head.quantity)
     if not head.uncertainty:
-        return f"{head.quantity}; no uncertainty can be estimated; {basis}"
+        return f"{quantity}; no uncertainty can be estimated; {basis}"
     bounds = interval(head.ci_low, head.ci_high, head.uncertainty, head.unit)
-    return f"{head.quantity} ± one standard error; {percent(result.confidence)} interval {bounds}; {basis}"
+    return f"{quantity} ± one standard error; {percent(result.confidence)} interval {bounds}; {basis}"
 
 
 def worded(finding: Finding) -> tuple[str, str]:
     """The bold opening and the rest. A message that opens with its title does not say it twice."""
     if opening := re.match(rf"{re.escape(finding.title)}[.:,;]? ", finding.message):
         return opening[0].rstrip(), finding.message[opening.end() :]
-    return f"{finding.title}.", finding.message
+    return finding.title + "." * (not finding.title.endswith(("?", ".", "!"))), finding.message
+
+
+def unbroken(text: str, units: tuple[str, ...] = ()) -> Markup:
+    """As HTML in which no line ends inside a number, its ± or its unit."""
+    parts = _amounts(units).split(text)
+    return Markup(
+        "".join(
+            f'<span class="n">{escape(part)}</span>' if at % 2 and re.search("[ /]", part) else escape(part)
+            for at, part in enumerate(parts)
+        )
+    )
+
+
+@lru_cache(maxsize=64)
+def _amounts(units: tuple[str, ...]) -> re.Pattern[str]:
+    unit = "|".join(
+        [RATIO, *(rf"{re.escape(each)}(?!\w)" for each in units if 0 < len(each) <= LONGEST_UNIT)]
+    )
+    return re.compile(rf"((?<![\w.]){AMOUNT}(?: (?:{unit}))?|(?<![\w/]){RATIO})")
 
 
 def config_line(result: Result, finding: Finding) -> str:
@@ -64,7 +102,10 @@ def as_plain_text(result: Analysis) -> str:
     lines = [f"{result.dataset}: {result.status}"]
     if result.status != "unreadable":
         lines += [headline(result), f"({qualifier(result)})"]
-    paragraphs = [" ".join(worded(finding)) for finding in result.findings]
+    paragraphs = [
+        " ".join(worded(finding)) + f" (Setting: {finding.config})" * bool(finding.config)
+        for finding in result.findings
+    ]
     paragraphs += [result.claim.message] if result.claim else []
     paragraphs += [result.comment] if result.comment else []
     lines += [textwrap.fill(text, 100, initial_indent="- ", subsequent_indent="  ") for text in paragraphs]
