@@ -1,7 +1,7 @@
 """What the fit step makes: the result, plus the arrays that figures and tables show."""
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
 from labreport.dataset import Dataset, cell_name
 from labreport.result import Result
@@ -27,7 +27,7 @@ class Analysis(Result, frozen=True, kw_only=True, eq=False):
     expression: str = ""  # the model as it is computed, in x and the parameters' names
     origin: float = 0.0  # from which that x is measured
     shape: str = "line"  # or "curve": what is drawn through the points
-    cycles: dict[str, float] = {}  # of the parameters that are angles
+    cycles: dict[str, float] = field(default_factory=dict)  # of the parameters that are angles
     data: Dataset
     traces: tuple[Trace, ...] = ()  # in step with `data.series` and `series`
 

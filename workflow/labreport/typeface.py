@@ -28,7 +28,7 @@ def covers(text: str) -> bool:
 
 
 def is_shaped(text: str) -> bool:
-    """Whether it runs from right to left, or its letters change each other. A printed figure can do neither."""
+    """Whether it runs from right to left or its letters join, which a printed figure cannot set."""
     return not text.isascii() and any(
         unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c) == "Mc" for c in text
     )

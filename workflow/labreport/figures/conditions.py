@@ -75,12 +75,12 @@ def draw_compared(
     x = Scale(-0.6, len(names) - 0.4, list(range(len(names))), [shown.numerals.get(n, n) for n in names], "")
     y = _scale(every, name, shown.compared[name], cycle)
     panel = Panel(sheet, area, x, y, f"({letter}) {y.heading}")
-    panel.line(*joined(joins).T, RULE, 0.5)
+    panel.line(joined(joins), RULE, 0.5)
     for at, each in enumerate(values):
         group = shown.groups[min(at, len(shown.groups) - 1)]
         places = panel.place([at + aside[subject] for subject in each], list(each.values()))
         alone = np.array([subject in unpaired for subject in each], bool)
         sheet.markers(places[~alone], group.colour, 3.4, group.shape)
         sheet.markers(places[alone], group.colour, 3.4, group.shape, hollow=True)
-    panel.line(*joined(bars).T, INK, 1)
+    panel.line(joined(bars), INK, 1)
     panel.frame()

@@ -46,7 +46,7 @@ def draw_residuals(sheet: Sheet, area: Rectangle, analysis: Analysis, points: Ma
     (along, x), note = _along(analysis, points, 6), _notes(analysis).get("residuals", "")
     y = scale_for(np.concatenate([residual, -residual]), f"Residual in {noisy.symbol}", noisy.unit, 4)
     panel = _framed(sheet, area, x, y, "", note)
-    panel.line([x.low, x.high], [0, 0], RULE, 0.6)
+    panel.line([(x.low, 0), (x.high, 0)], RULE, 0.6)
     points.draw(panel, along, residual)
     if note == "curved":
         _draw_bend(panel, np.delete(along, points.rings), np.delete(residual, points.rings))
@@ -63,7 +63,7 @@ def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
     normal = panel(
         "a", scale_for(quantiles, "Normal quantile", "", 4), scale_for(both, "Scaled residual", "", 4)
     )
-    normal.line([-9, 9], [-9, 9], RULE, 0.6)
+    normal.line([(-9, -9), (9, 9)], RULE, 0.6)
     points.draw(normal, quantiles, scaled)
 
     fitted, size, noisy = points.column("fitted"), np.abs(scaled), getattr(analysis.data, analysis.noisy)
@@ -88,4 +88,4 @@ def _draw_bend(panel: Panel, along: np.ndarray, residual: np.ndarray) -> None:
     finite = np.isfinite(along) & np.isfinite(residual)
     if len(np.unique(along[finite])) > 2:
         x, y = np.polynomial.Polynomial.fit(along[finite], residual[finite], 2).linspace(16)
-        panel.line(x, y, FLAG, 0.8, dashed=True)
+        panel.line(np.column_stack([x, y]), FLAG, 0.8, dashed=True)

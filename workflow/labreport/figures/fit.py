@@ -104,10 +104,10 @@ def _draw_data(
         else:
             _draw_curves(panel, analysis, group, plain=bool(only) or len(shown.groups) == 1)
     if shown.errors == "drawn":
-        panel.line(*_error_bars(analysis, only).T, GREY, 0.6)
+        panel.line(_error_bars(analysis, only), GREY, 0.6)
     points.draw(panel, points.x, points.y, only, faint=analysis.shows_means)
     if len(points.x) > 400 and len(analysis.traces) == 1:
-        panel.line(*analysis.traces[0].curve.T, CONFIDENCE, 0.8)  # so many points hide the line under them
+        panel.line(analysis.traces[0].curve, CONFIDENCE, 0.8)  # so many points hide the line under them
     points.annotate(panel, only)
     panel.sheet.markers(panel.place(*_predicted(analysis, only).T), ACCENT, 5, "D", hollow=True)
     panel.frame()
@@ -163,7 +163,7 @@ def _draw_curves(panel: Panel, analysis: Analysis, group: SeriesGroup, plain: bo
     count = len(group.series) if plain else len(analysis.traces)
     colour, width = (CROWD, 0.25) if count > 18 else (ACCENT, 0.7 if count > 1 else 1.1)
     curves = joined([analysis.traces[s].curve for s in group.series])
-    panel.line(*curves.T, colour if plain else group.colour, width)
+    panel.line(curves, colour if plain else group.colour, width)
 
 
 def _draw_mean(panel: Panel, analysis: Analysis, group: SeriesGroup) -> None:
@@ -175,9 +175,9 @@ def _draw_mean(panel: Panel, analysis: Analysis, group: SeriesGroup) -> None:
     places = x if shared else np.concatenate([np.argsort(np.argsort(times)) for times, _ in members])
     x, mean, square = (mean_by_x(places, values)[1] for values in (x, y, y**2))
     error = np.sqrt(np.maximum(square - mean**2, 0) / (np.unique(places, return_counts=True)[1] - 1))
-    panel.line(x, mean, group.colour, 1.1)
+    panel.line(np.column_stack([x, mean]), group.colour, 1.1)
     bars = joined([[(at, m - e), (at, m + e)] for at, m, e in zip(x, mean, error, strict=True)])
-    panel.line(*bars.T, group.colour, 0.9)
+    panel.line(bars, group.colour, 0.9)
     panel.sheet.markers(panel.place(x, mean), group.colour, 3.4 if panel.small else 4.6, group.shape)
 
 

@@ -33,7 +33,7 @@ def draw_logarithmic(
     )
     height = log_scale(up, label, y.unit)
     panel = Panel(sheet, area, along, height, f"({letter}) {height.heading}, logarithmic")
-    lines = [straightened(*trace.curve.T, s) for s, trace in enumerate(analysis.traces)]
-    panel.line(*joined(lines).T, ACCENT, 0.7)
+    lines = [straightened(trace.curve[:, 0], trace.curve[:, 1], s) for s, trace in enumerate(analysis.traces)]
+    panel.line(joined(lines), ACCENT, 0.7)
     points.draw(panel, across, up)
     panel.frame()

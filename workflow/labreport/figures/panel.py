@@ -50,8 +50,8 @@ class Panel:
         """From data to rows of sheet coordinates."""
         return (np.column_stack([x, y]) - self._origin) * self._stretch + self._corner
 
-    def line(self, x: ArrayLike, y: ArrayLike, colour: str, width: float, dashed: bool = False) -> None:
-        self.sheet.line(self.place(x, y), colour, width, dashed, self.box)
+    def line(self, rows: ArrayLike, colour: str, width: float, dashed: bool = False) -> None:
+        self.sheet.line(self.place(*np.reshape(rows, (-1, 2)).T), colour, width, dashed, self.box)
 
     def area(self, outline: ArrayLike, colour: str) -> None:
         self.sheet.area(self.place(*np.asarray(outline, float).reshape(-1, 2).T), colour, self.box)

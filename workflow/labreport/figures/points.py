@@ -54,8 +54,8 @@ class MarkedPoints:
     def annotate(self, panel: Panel, only: SeriesGroup | None) -> None:
         """Crosses the points that are out of the fit, and names the cells that findings speak of."""
         true = panel.place(self.x, self.y)
-        places = np.clip(true, panel.box.min + 5, panel.box.max - 5)
-        beyond = ((true < panel.box.min) | (true > panel.box.max)).any(axis=1)
+        low, high = panel.box.get_points()
+        places, beyond = np.clip(true, low + 5, high - 5), np.any((true < low) | (true > high), axis=1)
         places[~beyond] = true[~beyond]
         out = ~self.used & (np.isin(self.owner, only.series) if only else True)
         panel.sheet.markers(places[out], GREY, 4.5 if len(places) < CROWDED else 2.2, "x", hollow=True)

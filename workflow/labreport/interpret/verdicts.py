@@ -61,9 +61,8 @@ def on_conditions(compared: Compared) -> str:
         first, second = (
             rounding.matched(mean, row.uncertainty) for mean in (row.first_mean, row.second_mean)
         )
-        sentences.append(
-            f"In the others, the mean {row.parameter} goes from {first} to {rounding.with_unit(second, row.unit)}."
-        )
+        change = f"from {first} to {rounding.with_unit(second, row.unit)}"
+        sentences.append(f"In the others, the mean {row.parameter} goes {change}.")
     if failed:
         sentences.append(f"Values that could not be found, in {failed} of the series, are left out.")
     if any(not row.uncertainty for row in rows):

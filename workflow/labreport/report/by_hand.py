@@ -38,7 +38,7 @@ def workings(analysis: Analysis) -> list[Working]:
 
 
 def _of_first(analysis: Analysis, whose: str) -> list[Working]:
-    """First the line that was fitted, whose residuals the table has. Then the textbook's, if that is another."""
+    """The line whose residuals the table has, and then the textbook's, if that is another."""
     x, y, first = analysis.data.x, analysis.data.y, analysis.series[0]
     series, trace = analysis.data.series[0], analysis.traces[0]
     if first.textbook.slope is None:
@@ -152,8 +152,8 @@ def _through_all(analysis: Analysis, book: Textbook) -> Working:
     x, y, noun = analysis.data.x, analysis.data.y, analysis.data.declaration.series
     note = (
         f"A spreadsheet or linregress gives this for all the points at once. It takes them for independent "
-        f"readings of one line, whichever {noun}{' or condition' * bool(analysis.conditions)} they come from, "
-        f"so its ± and p do not hold. The result differs because each {noun} has its own fit."
+        f"readings of one line, whichever {noun} they come from, so "
+        f"its ± and p do not hold. The result differs because each {noun} has its own fit."
     )
     lines = [*_line(book, x, y), _misses(book, y), _correlation(book)]
     return Working(f"The textbook line through all {count(analysis.n, 'point')}", lines, note)

@@ -48,7 +48,8 @@ def notebook_html(analysis: Analysis) -> str:
     figures = {name: image.decode() for name, image in draw(analysis).items()}
     page = _on_screen(analysis, _context(analysis, Look()), figures, Look(), tidy_csv(analysis.data))
     style = "width: 100%; height: 46em; border: 0; background: white"
-    return f'<iframe title="Lab report" sandbox="allow-downloads" style="{style}" srcdoc="{escape(page)}"></iframe>'
+    frame = f'title="Lab report" sandbox="allow-downloads" style="{style}"'
+    return f'<iframe {frame} srcdoc="{escape(page)}"></iframe>'
 
 
 def _on_screen(

@@ -8,7 +8,7 @@ from msgspec import Struct
 from labreport.analysis import Analysis
 from labreport.experiments.schema import Experiment
 from labreport.figures.contents import Contents
-from labreport.report.text import per, productcent
+from labreport.report.text import percent
 from labreport.result import Headline, Parameter, Result
 from labreport.rounding import (
     MISSING,
@@ -20,7 +20,7 @@ from labreport.rounding import (
     probability,
 )
 from labreport.tidy import heading
-from labreport.units import per
+from labreport.units import per, product
 from labreport.wording import sentence
 
 MOST_ROWS = 200

@@ -40,7 +40,8 @@ def headline(result: Result) -> str:
     whose = next(
         (f" ({each.name})" for each in result.conditions if head.quantity.endswith(f" ({each.name})")), ""
     )
-    return f"{head.symbol + whose if head.symbol else head.quantity} = {measurement(head.value, head.uncertainty, head.unit)}"
+    name = head.symbol + whose if head.symbol else head.quantity
+    return f"{name} = {measurement(head.value, head.uncertainty, head.unit)}"
 
 
 def qualifier(result: Analysis) -> str:
