@@ -13,11 +13,18 @@ class Finding(Struct, frozen=True, kw_only=True):
     title: str  # a few words, as "Check cell B7"
     message: str  # whole sentences that stand without the title: what, where, its effect, what to try
     matters: bool = True  # whether it makes the status `check`
-    # A student cannot change the settings, so these two are for the grader's pages alone.
+    # A student cannot change the settings, so these three are for the grader's pages alone.
     config: str = ""  # the settings that would act on it, as "exclude: [{row: 7}]"
+    hint: str = ""  # a sentence on settings, where `config` does not say it all
     for_grader: bool = False  # the whole finding is about a mistake in the settings
     points: tuple[tuple[int, int], ...] = ()  # (series, point) indices to mark in the figures
     cells: tuple[str, ...] = ()  # what the message calls the first of them, as "cell B7 of Roll 2"
+
+    @property
+    def advice(self) -> str:
+        """All that the grader alone is told."""
+        parts = (self.message * self.for_grader, f"Setting: {self.config}." * bool(self.config), self.hint)
+        return " ".join(filter(None, parts))
 
 
 class Headline(Struct, frozen=True, kw_only=True):

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from labreport import rounding, units
 from labreport.checks.case import Case, Outcomes, check
-from labreport.checks.phrases import place, typed, written
+from labreport.checks.phrases import place, typed, whose, written
 from labreport.checks.suspects import entry
 from labreport.fit.choice import ORIGIN, SLIP
 from labreport.fit.combine import combine
 from labreport.fit.estimate import Estimate, mean_of
 from labreport.fit.plan import Plan
 from labreport.fit.series import fit_all
-from labreport.result import Finding
+from labreport.result import Check, Finding
 from labreport.wording import listed, sentence
 
 MOST_NAMED = 5
@@ -38,23 +38,27 @@ def slipped_decimals(case: Case) -> Outcomes:
     plan, every = case.plan, case.plan.dataset.series
     if not (slips := list(plan.choice.slips.items())):
         return
-    cells = [place(every[s], key, i) for (s, i), (key, _) in slips[:MOST_NAMED]]
+    cells = [place(every[s], key, i) for (s, i), (key, _) in slips]
+    # Series may share a cell, as rolls do a position.
+    told = dict(zip(cells, slips, strict=True))
+    named = list(told.items())[:MOST_NAMED]
     seen = [
-        f"{typed(plan.dataset, every[s], key, i)} in {cell}{plan.within([s]) and f' ({plan.name_of(s)})'}"
-        for cell, ((s, i), (key, _)) in zip(cells, slips, strict=False)
+        f"{typed(plan.dataset, every[s], key, i)} in {cell}{whose(plan, s, cell) * (cells.count(cell) == 1)}"
+        for cell, ((s, i), (key, _)) in named
     ]
-    meant, one = listed(text for _, (_, text) in slips[:MOST_NAMED]), len(slips) == 1
-    more = f", with {len(slips) - MOST_NAMED} more," * (len(slips) > MOST_NAMED)
-    verb, it, cell = ("is", "it", "cell") if one else ("are", "them", "cells")
+    meant = listed(text for _, (_, (_, text)) in named)
+    more = f", with {len(told) - MOST_NAMED} more," * (len(told) > MOST_NAMED)
+    verb, it, cell = ("is", "it", "cell") if len(told) == 1 else ("are", "them", "cells")
     entries = [entry(case, s, i, "slipped decimal point") for (s, i), _ in slips[:MOST_NAMED]]
     yield Finding(
         code="suspect-point",
-        title=f"Check {listed(cells) if len(slips) < 3 else f'{len(slips)} points'}",
+        title=f"Check {listed(told) if len(told) < 3 else f'{len(told)} points'}",
         message=f"{listed(seen)}{more} {verb} far from the other points. A slipped decimal point ({meant}) "
         f"would explain it, so the result leaves {it} out; with {it}, {_with(plan, SLIP)}. Correct the "
         f"{cell} and hand the file in again.",
         config=f"exclude: [{', '.join(entries)}]",
         points=tuple(plan.choice.slips),
+        cells=tuple(cells),
     )
 
 
@@ -132,6 +136,7 @@ def changing_speed(case: Case) -> Outcomes:
         message += (
             f" If the acceleration is what the lab is about, it is the experiment {' or '.join(others)}."
         )
+    yield Check("Curvature", "the speed changes", "flagged")
     yield Finding(code="curvature", title=title, message=message, matters=False)
 
 

@@ -26,6 +26,8 @@ SLOPE_CHANGE = 0.05
 MEANS_BEND = 0.035  # the p-value at which the means confirm a bend
 MISFIT, MOTION_MISFIT = 0.01, 0.04
 
+Words = tuple[str, str, str]  # the title, the text, and the hint for the grader
+
 
 def _shared_bend(solved: list[Solved]) -> float:
     """The p-value that series bend the same way, though none may show it alone (Stouffer's test)."""
@@ -55,7 +57,7 @@ def _parabola(plan: Plan, fit: Fit) -> Fit | None:
     return found if isinstance(found, Fit) else None
 
 
-def _of_motion(plan: Plan, parabola: Fit, start: float, end: float) -> tuple[str, str] | None:
+def _of_motion(plan: Plan, parabola: Fit, start: float, end: float) -> Words | None:
     noise = assess(parabola, noise_pattern(parabola, Bend()))
     found = parabola.estimates(noise, plan.settings.confidence, False).derived[-1]
     if abs(found.value or 0) < 1.5 * (found.uncertainty or 0):
@@ -75,9 +77,13 @@ def _of_motion(plan: Plan, parabola: Fit, start: float, end: float) -> tuple[str
     if start * end < 0 and min(abs(start), abs(end)) > max(abs(start), abs(end)) / 5:
         verb = "turned back"
     thing = "ball" if plan.experiment.timed == "stations" else "object"
-    return f"The {thing} {verb}", (
-        f"the {thing} {verb}: its velocity went from {first} to {rounding.with_unit(last, plan.unit)}, an "
-        f"acceleration of {acceleration}. So the result is the mean velocity."
+    return (
+        f"The {thing} {verb}",
+        (
+            f"the {thing} {verb}: its velocity went from {first} to {rounding.with_unit(last, plan.unit)}, an "
+            f"acceleration of {acceleration}. So the result is the mean velocity."
+        ),
+        "",
     )
 
 
@@ -93,7 +99,7 @@ def _two_pieces(u: np.ndarray, v: np.ndarray) -> tuple[float, float, float]:
     return knot, first, second
 
 
-def _of_response(plan: Plan, points: Points) -> tuple[str, str]:
+def _of_response(plan: Plan, points: Points) -> Words:
     x, label = plan.dataset.x, plan.dataset.y.label
     knot, first, second = _two_pieces(points.u, points.v)
     if first > max(second, 0):
@@ -101,35 +107,40 @@ def _of_response(plan: Plan, points: Points) -> tuple[str, str]:
         verb = "peaked" if ratio < -0.15 else "levelled off" if ratio < 0.35 else "rose more slowly"
         when = "after" if verb == "rose more slowly" else "near"
         model = "gaussian" if verb == "peaked" else "exponential"
-        return f"{label} {verb}", (
-            f"{label.lower()} {verb} {when} {reading(x, knot)}, so one line understates the early rise. "
-            f"Fit the rise alone with range: [{points.u[0]:.12g}, {knot:.12g}], or try model: {model}."
+        return (
+            f"{label} {verb}",
+            (f"{label.lower()} {verb} {when} {reading(x, knot)}, so one line understates the early rise."),
+            f"Fit the rise alone with range: [{points.u[0]:.12g}, {knot:.12g}], or try model: {model}.",
         )
     average = f"The {plan.name} is an average over unlike parts."
     if abs(second) < -first:
-        text = f"{label.lower()} fell fast at first and then levelled off. {average} Try model: exponential."
-        return f"{label} levelled off", text
+        text = f"{label.lower()} fell fast at first and then levelled off. {average}"
+        return f"{label} levelled off", text, "Try model: exponential."
     verb = "rose" if second > first else "fell"
-    return f"{label} {verb} faster later on", (
-        f"{label.lower()} {verb} faster after about {written(x, knot)}. {average} Fit the later part with "
-        f"range: [{knot:.12g}, {points.u[-1]:.12g}], or try model: sigmoid."
+    return (
+        f"{label} {verb} faster later on",
+        (f"{label.lower()} {verb} faster after about {written(x, knot)}. {average}"),
+        f"Fit the later part with range: [{knot:.12g}, {points.u[-1]:.12g}], or try model: sigmoid.",
     )
 
 
-def _of_slope(plan: Plan, start: float, end: float) -> tuple[str, str]:
+def _of_slope(plan: Plan, start: float, end: float) -> Words:
     factor, unit = (
         (1, units.per(plan.dataset.y.unit, plan.dataset.x.unit)) if plan.result else (plan.factor, plan.unit)
     )
     first, last = (rounding.number(value * factor, 3) for value in (start, end))
-    return "The points follow a curve", (
-        f"the points bend away from the line: the slope goes from about {first} to "
-        f"{rounding.with_unit(last, unit)}, so the result is an average over unlike parts. "
-        "Try model: quadratic, or a narrower range."
+    return (
+        "The points follow a curve",
+        (
+            f"the points bend away from the line: the slope goes from about {first} to "
+            f"{rounding.with_unit(last, unit)}, so the result is an average over unlike parts."
+        ),
+        "Try model: quadratic, or a narrower range.",
     )
 
 
-def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
-    """The title, the text, and whether it matters."""
+def _describe(plan: Plan, one: Solved) -> tuple[str, str, str, bool]:
+    """The words, and whether it matters."""
     fit, columns = one.fit, one.bend.columns
     assert columns is not None
     sizes, simple = fit.residual @ columns, fit.residual @ extra_terms(fit, 1)
@@ -155,11 +166,12 @@ def _describe(plan: Plan, one: Solved) -> tuple[str, str, bool]:
     text = (
         f"the points leave the {plan.shape} in {'an S shape' if is_s else 'a smooth pattern'}, most of all "
         f"near {reading(plan.axes[0], fit.points.u[missed.argmax()])}, so the {plan.name} may be off by "
-        f"more than its ±. Try {advice}, or a narrower range."
+        f"more than its ±."
     )
     return (
         "The model misses the shape",
         text,
+        f"Try {advice}, or a narrower range.",
         missed.max() > (MOTION_MISFIT if plan.choice.speed else MISFIT) * np.ptp(fit.points.v),
     )
 
@@ -169,11 +181,11 @@ def curvature(case: Case) -> Outcomes:
     plan = case.plan
     tested = {s: one for s, one in case.mended.items() if not math.isnan(one.bend.p)}
     p = bend_probability(plan, list(tested.values()))
-    yield row(case, "Curvature" if plan.straight else "Shape", p, p < BEND)
+    yield row(case, "Curvature" if plan.straight and not plan.choice.speed else "Shape", p, p < BEND)
     if not p < BEND:
         return
     clearest = min(tested, key=lambda s: tested[s].bend.p)
-    title, text, matters = _describe(plan, tested[clearest])
+    title, text, hint, matters = _describe(plan, tested[clearest])
     if plan.choice.track and not plan.choice.quantity:
         return  # no real motion is a perfect line, parabola or sine, and the track was judged as a whole
     if len(case.fitted) > 1:
@@ -181,5 +193,9 @@ def curvature(case: Case) -> Outcomes:
         text = f"in {plan.name_of(clearest)}, {text}"
         text += f" A bend also shows in {plan.names_of(alike)}." if alike else ""
     yield Finding(
-        code="curvature", title=title, message=sentence(text), matters=bool(matters and not plan.choice.track)
+        code="curvature",
+        title=title,
+        message=sentence(text),
+        hint=hint,
+        matters=bool(matters and not plan.choice.track),
     )

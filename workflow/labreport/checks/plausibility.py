@@ -48,8 +48,8 @@ def unit_slip(case: Case) -> Outcomes:
                 title="Check the units",
                 message=f"The {noun} is about {rounding.with_unit(rounding.number(size, 2), unit)}, "
                 f"which is too {side} for this experiment. The file was read in {read}"
-                f"{f': perhaps {hint}' * bool(hint)}. Put the right unit in the header, or set x_unit "
-                "or y_unit.",
+                f"{f': perhaps {hint}' * bool(hint)}. Put the right unit in the header.",
+                hint="Or set x_unit or y_unit.",
             )
 
 
@@ -101,6 +101,7 @@ def agreement(case: Case) -> Outcomes:
             message=f"The setting expected: {plan.settings.expected} is not a number in a unit that "
             f"converts to {plan.unit or 'that of the result, which has none'}, so the result was not "
             "compared with it.",
+            for_grader=True,
         )
         return
     found, confidence = case.combined.estimate.times(plan.factor), plan.settings.confidence

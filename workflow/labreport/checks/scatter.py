@@ -125,7 +125,7 @@ def serial_correlation(case: Case) -> Outcomes:
         and not (worst.bend.p < BEND or _coarse(worst) or plan.choice.track or repeats)
     )
     effect = _widening(worst) if len(case.fitted) == 1 else "Their uncertainties allow for this."
-    advice = f" Swings this long suggest that one {plan.shape} is the wrong model: try a narrower range."
+    advice = f" Swings this long suggest that one {plan.shape} is the wrong model for the whole range."
     yield Finding(
         code="serial-correlation",
         title="Neighbouring points err together",
@@ -158,8 +158,8 @@ def unequal_scatter(case: Case) -> Outcomes:
         code="unequal-scatter",
         title="The scatter is uneven",
         message=f"The scatter{plan.within([s])} is {size} times as large near {wide} as near {narrow}. "
-        f"{_widening(mended[s])} Stating each point’s error with {plan.noisy}_error would give a sharper "
-        "result.",
+        f"{_widening(mended[s])} A column with each point’s error would give a sharper result.",
+        hint=f"The setting {plan.noisy}_error names or gives the errors.",
         matters=False,
     )
 

@@ -39,7 +39,8 @@ def exclusions(case: Case) -> Outcomes:
             title="An exclude entry matches nothing",
             message=f"No point matches {listed(idle[:MOST_NAMED])} under exclude, so nothing was left out "
             "for it. Give the row or the cell as a spreadsheet shows it, and the series by its name in "
-            "this report.",
+            "the report.",
+            for_grader=True,
         )
     count = sum(len(left_out(one.series, settings)) for one in case.fitted)
     if not count:
@@ -54,7 +55,7 @@ def exclusions(case: Case) -> Outcomes:
     yield Finding(
         code="excluded",
         title=f"{rounding.count(count, 'point')} left out",
-        message=f"The settings leave out {listed(parts)}. With {them}, {before.headline.symbol} = "
+        message=f"Left out on request: {listed(parts)}. With {them}, {before.headline.symbol} = "
         f"{plan.amount(before.estimate)}; without {them}, {plan.amount(case.combined.estimate)}.",
         matters=False,
     )
@@ -70,4 +71,5 @@ def result_unit(case: Case) -> Outcomes:
             title=f"The result cannot be given in {wanted}",
             message=f"The {plan.name} {own} cannot be converted to {wanted}. It is given unconverted. "
             "Check the settings unit, x_unit and y_unit.",
+            for_grader=True,
         )

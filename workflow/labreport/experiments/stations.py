@@ -204,7 +204,7 @@ def _doubt(series: Series, seen: str, unit: str, open_: bool) -> Finding:
     )
     message = (
         f"{seen} may be lap times, each from the station before, which would give about {as_laps}. As "
-        f"running times they give about {as_running}. Set times: lap or times: running to say which they are."
+        f"running times they give about {as_running}. Name the column “Lap time” or “Running time”."
     )
     if open_:
         return Finding(
@@ -220,8 +220,8 @@ def _laps_added(seen: str, told: bool) -> Finding:
         message = f"{seen} are lap times, each from the station before. They were added up to running times."
         return Finding(code="lap-times", title=title, message=message, matters=False)
     message = (
-        f"{seen} do not grow from station to station, so they were taken as lap times and added up. Set "
-        "times: lap to confirm this, or times: running if it is wrong."
+        f"{seen} do not grow from station to station, so they were taken as lap times and added up. Name "
+        "the column “Lap time” to confirm this, or “Running time” if it is wrong."
     )
     return Finding(code="lap-times", title=title, message=message, config="times: lap")
 

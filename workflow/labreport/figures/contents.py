@@ -46,8 +46,9 @@ def contents(analysis: Analysis) -> Contents:
     groups = _groups(analysis, numerals, numbered)
     grid, tags = len(groups) > len(STYLES), []
     if len(groups) < len(names) <= MOST_TAGS and not grid and not analysis.shows_means:
-        numbered = numbered or max(map(typeface.width, names)) > LONGEST_TAG
-        tags = [str(s + 1) if numbered else name for s, name in enumerate(names)]
+        tags = [one.name.removesuffix(f" ({one.condition})") for one in analysis.series]
+        numbered = numbered or max(map(typeface.width, tags)) > LONGEST_TAG
+        tags = [str(s + 1) for s in range(len(tags))] if numbered else tags
     return Contents(
         groups=groups,
         grid=grid,

@@ -27,9 +27,11 @@ def _notes(analysis: Analysis) -> dict[str, str]:
     return dict(PANEL_OF[code] for code in reversed(codes) if code in PANEL_OF)
 
 
-def _framed(sheet: Sheet, area: Rectangle, x: Scale, y: Scale, letter: str, note: str) -> Panel:
+def _framed(
+    sheet: Sheet, area: Rectangle, x: Scale, y: Scale, letter: str, note: str, inset: float = 0
+) -> Panel:
     title = f"({letter}) " * bool(letter) + y.heading + f": {note}" * bool(note)
-    panel = Panel(sheet, area, x, y, title, FLAG if note else INK)
+    panel = Panel(sheet, area, x, y, title, FLAG if note else INK, inset)
     panel.frame()
     return panel
 
@@ -41,11 +43,16 @@ def _along(analysis: Analysis, points: MarkedPoints, bins: int) -> tuple[np.ndar
     return along, scale_for(along, label_of(axis, True), axis.unit, bins)
 
 
-def draw_residuals(sheet: Sheet, area: Rectangle, analysis: Analysis, points: MarkedPoints) -> None:
+def draw_residuals(
+    above: Panel, bottom: float, top: float, analysis: Analysis, points: MarkedPoints, in_step: bool
+) -> None:
+    """`in_step`: the panel above is the only one, so each residual can stand under its point."""
     noisy, residual = getattr(analysis.data, analysis.noisy), points.column("residual")
     (along, x), note = _along(analysis, points, 6), _notes(analysis).get("residuals", "")
     y = scale_for(np.concatenate([residual, -residual]), f"Residual in {noisy.symbol}", noisy.unit, 4)
-    panel = _framed(sheet, area, x, y, "", note)
+    x = above.x if in_step and analysis.noisy == "y" else x
+    area = (0, bottom, above.box.x1 + 4 if in_step else WIDTH, top)
+    panel = _framed(above.sheet, area, x, y, "", note, above.box.x0)
     panel.line([(x.low, 0), (x.high, 0)], RULE, 0.6)
     points.draw(panel, along, residual)
     if note == "curved":

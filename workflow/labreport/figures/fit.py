@@ -15,7 +15,7 @@ from labreport.figures.scale import Scale, scale_for
 from labreport.figures.svg import ACCENT, FLAG, GREY, LABEL_SIZE, LEADING, RULE, TICK_SIZE, WIDTH, Sheet
 from labreport.fit.measures import mean_by_x
 
-HEIGHT, RESIDUALS, SMALL, ROW = 175, 76, 88, 12
+HEIGHT, RESIDUALS, SMALL, ROW = 170, 82, 88, 12
 GRID_INSET, GRID_FOOT, GRID_GAP = 42, 27, 7
 CONFIDENCE, PREDICTION, BEYOND = "#b9cfe6", "#e7eef6", "#f0f0f0"
 CROWD = "#8fb2d6"  # many lines in the accent colour would hide their points
@@ -41,14 +41,14 @@ def draw_fit(analysis: Analysis, points: MarkedPoints, shown: Contents) -> Sheet
     sheet.text(WIDTH - 4, top + 3, "; ".join(notes), align=1, colour=FLAG)
 
     if shown.grid:
-        _draw_grid(sheet, below, top, analysis, points, shown)
+        panel = _draw_grid(sheet, below, top, analysis, points, shown)
     else:
         margin = TICK_SIZE * max(map(typeface.width, shown.tags)) + 8 if shown.tags else 0
         panel = Panel(sheet, (0, below, WIDTH - margin, top), *_scales(analysis, points, shown, 7, 6))
         _draw_data(panel, analysis, points, shown, None)
         _draw_tags(panel, analysis, shown.tags)
     if shown.residuals:
-        draw_residuals(sheet, (0, small, WIDTH, below - 1), analysis, points)
+        draw_residuals(panel, small, below - 1, analysis, points, not shown.grid)
     _draw_small(sheet, small, analysis, points, shown)
     return sheet
 
@@ -74,10 +74,12 @@ def _grid(groups: list[SeriesGroup]) -> tuple[int, int, float, float]:
 
 def _draw_grid(
     sheet: Sheet, bottom: float, top: float, analysis: Analysis, points: MarkedPoints, shown: Contents
-) -> None:
-    """A panel for each group, all to one scale."""
+) -> Panel:
+    """A panel for each group, all to one scale. The first is returned."""
     (columns, _, title, tall), (x, y) = _grid(shown.groups), _scales(analysis, points, shown, 3, 4)
-    wide = (WIDTH - GRID_INSET) / columns
+    wide, panels = (WIDTH - GRID_INSET) / columns, []
+    # The other lines, faintly, to compare with. Curves would be too many nodes.
+    others = joined([trace.curve for trace in analysis.traces if analysis.shape == "line"])
     for at, group in enumerate(shown.groups):
         left, up = GRID_INSET + at % columns * wide, top - at // columns * (title + tall) - title
         own_x, own_y = (
@@ -87,11 +89,14 @@ def _draw_grid(
         panel = Panel(
             sheet, (left, up - tall, left + wide - GRID_GAP, up), own_x, own_y, group.label or " ", bare=True
         )
+        panel.line(others, "#d9d9d9", 0.4)
         _draw_data(panel, analysis, points, shown, group)
+        panels.append(panel)
     sheet.text((WIDTH + GRID_INSET) / 2, bottom + 5, x.heading, align=0.5)
     sheet.text(
         8, (bottom + GRID_FOOT + top) / 2, y.heading, align=0.5, room=top - bottom - GRID_FOOT, upright=True
     )
+    return panels[0]
 
 
 def _draw_data(

@@ -28,6 +28,7 @@ class Panel:
         y: Scale,
         title: str = "",  # a small panel has this above it, in place of an upright heading
         colour: str = INK,
+        inset: float = 0,  # the least room on the left of the axes
         bare: bool = False,  # the rectangle is that of the axes alone, as in a grid that shares its ticks
     ) -> None:
         left, bottom, right, top = area
@@ -36,7 +37,7 @@ class Panel:
         self._room = right - left - 2 if title else top - bottom - 28
         self._above = typeface.wrapped(title or y.heading, self._room / LABEL_SIZE)
         widest = TICK_SIZE * max(map(typeface.width, y.labels), default=0)
-        inset = max(widest + 6, 20) if title else widest + 10 + LEADING * len(self._above)
+        inset = max(widest + 6, 20, inset) if title else widest + 10 + LEADING * len(self._above)
         self._below = typeface.wrapped(x.heading, (right - left - inset) / LABEL_SIZE)
         under = 15 + LEADING * len(self._below) * bool(x.heading)
         over = 3 + LEADING * len(self._above) * self.small

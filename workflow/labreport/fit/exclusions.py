@@ -56,7 +56,7 @@ def left_out(series: Series, settings: Settings) -> dict[int, str]:
         )
     for exclusion in settings.exclude:
         hit = np.flatnonzero(matches(exclusion, series)).tolist()
-        reasons |= dict.fromkeys(hit, exclusion.reason or "excluded in the settings")
+        reasons |= dict.fromkeys(hit, exclusion.reason or "excluded on request")
     return dict(sorted(reasons.items()))
 
 

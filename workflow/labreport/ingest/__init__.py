@@ -81,9 +81,12 @@ def _read(content: bytes | DataFrame, settings: ReadSettings, name: str) -> Data
     else:
         source, tables, stated = Source(), frame_tables(content, lexicon, settings), []
     matches, left_out = choose_tables(tables, settings, name)
-    dataset = assemble(
-        matches, [*source.left_out, *left_out], source.remarks, settings.under(matches[0].experiment)
-    )
+    experiment = matches[0].experiment
+    try:
+        dataset = assemble(matches, [*source.left_out, *left_out], source.remarks, settings.under(experiment))
+    except Unreadable as refusal:
+        refusal.experiment = experiment.name
+        raise
     return own_answer(stated, replace(dataset, name=name), settings)
 
 

@@ -10,15 +10,21 @@ MAX_SERIES = 1_000
 
 STRAY = "Hand in only the part that the lab needs, and delete any stray cell far from the table."
 HAND_IN = "Hand in the table of numbers itself, saved as .csv or .xlsx."
+# Refusals that no change to the file would mend.
+OF_SETTINGS = ("swapped-settings", "same-column", "bad-error", "bad-spacing")
 
 
 class Unreadable(Exception):
     """Ends the reading of a file. `read` turns it into the dataset's one finding."""
 
-    def __init__(self, code: str, title: str, message: str, config: str = "", experiment: str = "") -> None:
+    def __init__(
+        self, code: str, title: str, message: str, config: str = "", experiment: str = "", hint: str = ""
+    ) -> None:
         super().__init__(message)
         self.experiment = experiment  # the one that the file seems meant for
-        self.finding = Finding(code=code, title=title, message=message, config=config)
+        self.finding = Finding(
+            code=code, title=title, message=message, config=config, hint=hint, for_grader=code in OF_SETTINGS
+        )
 
 
 class NoData(Unreadable):

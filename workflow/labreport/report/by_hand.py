@@ -9,7 +9,6 @@ import numpy as np
 from labreport.analysis import Analysis
 from labreport.dataset import Axis
 from labreport.fit.line import textbook
-from labreport.report.tables import series_names
 from labreport.result import Headline, Textbook
 from labreport.rounding import count, matched, measurement, number, probability, with_unit
 from labreport.units import per, product
@@ -27,7 +26,7 @@ class Working(NamedTuple):
 
 @np.errstate(all="ignore")
 def workings(analysis: Analysis) -> list[Working]:
-    whose = f", for {series_names(analysis)[0]}" * (len(analysis.series) > 1)
+    whose = f", for {analysis.series[0].name}" * (len(analysis.series) > 1)
     found = _of_first(analysis, whose) if analysis.model == "line" else []
     if analysis.working:
         found.append(Working(f"From the readings to the result{whose}", list(analysis.working)))
@@ -62,7 +61,9 @@ def _of_first(analysis: Analysis, whose: str) -> list[Working]:
         own = [Working(f"Check it by hand: {x.symbol} against {y.symbol}{whose}", lines, note)]
     elif analysis.shape == "curve" and first.parameters[1].value is not None:
         own = [_between_the_ends(analysis, ys, trace.fitted[trace.used], whose)]
-    lines = [*_line(first.textbook, x, y), _misses(first.textbook, y), _correlation(first.textbook)]
+    if own and whose:  # each textbook slope is in the table of series, and the line through all follows
+        return own
+    lines = [*_sums(first.textbook, first.n, x, y, "slope")[:3], _goodness(first.textbook, y)]
     return [*own, Working(f"The {name}", lines, analysis.textbook_note)]
 
 
@@ -73,10 +74,16 @@ def _sums(book: Textbook, n: int, x: Axis, y: Axis, slope: str) -> list[str]:
     known = [f"X = {x.symbol}", f"Y = {y.symbol}"] * lettered + [f"N = {n}"]
     known += [f"Σ{name} = {number(value, DIGITS)}" for name, value in sums.items()]
     spread, unit, squared = f"(N·Σ{u}² − (Σ{u})²)", per(y.unit, x.unit), product((y.unit, 2))
+    # A slope that is yet to be inverted keeps its digits.
+    found = (
+        with_unit(number(book.slope, 6), unit)
+        if slope == "b"
+        else measurement(book.slope, book.slope_se, unit)
+    )
     lines = [
         ",  ".join(known),
-        f"{slope} = (N·Σ{u}{v} − Σ{u}·Σ{v}) / {spread} = {with_unit(number(book.slope, 6), unit)}",
-        f"intercept = (Σ{v} − {slope}·Σ{u}) / N = {measurement(book.intercept, book.intercept_se, y.unit)}",
+        f"{slope} = (N·Σ{u}{v} − Σ{u}·Σ{v}) / {spread} = {found}",
+        f"{'intercept' if slope == 'slope' else f'{v}₀'} = (Σ{v} − {slope}·Σ{u}) / N = {measurement(book.intercept, book.intercept_se, y.unit)}",
         f"χ² = Σ(residual²) = {with_unit(number(book.ssr), squared)},  "
         f"MSE = χ²/N = {with_unit(number(book.mse), squared)}",
     ]
@@ -108,15 +115,10 @@ def _widened(result: Headline, value: float | None, error: float | None) -> str:
     return "The result’s ± is larger than this, for the reason given under Method." * wider
 
 
-def _line(book: Textbook, x: Axis, y: Axis) -> list[str]:
-    slope = measurement(book.slope, book.slope_se, per(y.unit, x.unit))
-    return [f"slope = {slope},  intercept = {measurement(book.intercept, book.intercept_se, y.unit)}"]
-
-
-def _misses(book: Textbook, y: Axis) -> str:
+def _goodness(book: Textbook, y: Axis) -> str:
     """Of a line whose residuals are in no table."""
     total, mean = (with_unit(number(each), product((y.unit, 2))) for each in (book.ssr, book.mse))
-    return f"Its own misses in {y.symbol}, squared, add up to {total} and average {mean}"
+    return f"{_correlation(book)};  squared misses in {y.symbol}: sum {total}, mean {mean}"
 
 
 def _correlation(book: Textbook) -> str:
@@ -141,19 +143,20 @@ def _of_mean(analysis: Analysis) -> list[Working]:
     terms = " + ".join(matched(value, error / 10) for value in values).replace("+ −", "− ")
     lines = [
         f"{result.symbol} = ({terms}) / {k} = {with_unit(matched(result.value, error), result.unit)}",
-        f"± from their scatter = standard deviation / √{k} = {with_unit(number(between, 2), result.unit)}",
-        f"± from their own errors = √Σ(±)² / {k} = {with_unit(number(within, 2), result.unit)}",
+        f"± = the larger of (standard deviation)/√{k} = {number(between, 2)} and √Σ(±)²/{k} = {number(within, 2)}",
     ]
-    note = _widened(result, result.value, max(between, within)) or "The result has the larger of the two."
+    note = _widened(result, result.value, max(between, within))
     return [Working(f"The mean of the {analysis.data.series_counted()}", lines, note)]
 
 
 def _through_all(analysis: Analysis, book: Textbook) -> Working:
     x, y, noun = analysis.data.x, analysis.data.y, analysis.data.declaration.series
     note = (
-        f"A spreadsheet or linregress gives this for all the points at once. It takes them for independent "
-        f"readings of one line, whichever {noun} they come from, so "
-        f"its ± and p do not hold. The result differs because each {noun} has its own fit."
+        "A spreadsheet or linregress gives this. It takes all the points for independent readings of one "
+        f"line, so its ± and p do not hold. The result differs because each {noun} has its own fit."
     )
-    lines = [*_line(book, x, y), _misses(book, y), _correlation(book)]
-    return Working(f"The textbook line through all {count(analysis.n, 'point')}", lines, note)
+    slope = measurement(book.slope, book.slope_se, per(y.unit, x.unit))
+    lines = [f"slope = {slope},  intercept = {measurement(book.intercept, book.intercept_se, y.unit)}"]
+    note += f" {analysis.textbook_note}" * (analysis.noisy == "x" and bool(analysis.textbook_note))
+    heading = f"The textbook line through all {count(analysis.n, 'point')}"
+    return Working(heading, [*lines, _goodness(book, y)], note)

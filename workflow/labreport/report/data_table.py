@@ -7,7 +7,7 @@ import numpy as np
 
 from labreport.analysis import Analysis
 from labreport.dataset import cell_name
-from labreport.report.tables import Table, series_names
+from labreport.report.tables import Table
 from labreport.rounding import MISSING, count, exponent, fixed, matched, number
 from labreport.tidy import heading
 
@@ -37,8 +37,7 @@ def data_table(analysis: Analysis, most: int) -> Table:
     ]
     columns = {"Cell": places}
     if len(dataset.series) > 1:
-        names = series_names(analysis)
-        columns[dataset.declaration.series.capitalize()] = [names[s] for s, _ in shown]
+        columns[dataset.declaration.series.capitalize()] = [dataset.series[s].name for s, _ in shown]
     labels = len(columns)
     own = [
         (

@@ -47,12 +47,6 @@ def _cut(header: list[str], align: str, rows: Iterable[list[str]], total: int) -
     return Table(header, align, list(islice(rows, MOST_ROWS)), note)
 
 
-def series_names(result: Result) -> list[str]:
-    """With its condition, where a name alone would stand for two series."""
-    repeated = len({one.name for one in result.series}) < len(result.series)
-    return [one.name + f" ({one.condition})" * (repeated and bool(one.condition)) for one in result.series]
-
-
 def conditions(analysis: Analysis, shown: Contents) -> Table:
     """Each one's own result."""
     own = analysis.series[0].headline
@@ -73,7 +67,18 @@ def conditions(analysis: Analysis, shown: Contents) -> Table:
         sentence(analysis.data.series_counted().partition(" ")[2]),
     ]
     header += [heading(own.symbol, own.unit), f"{percent(analysis.confidence)} interval"]
-    return _cut(header, "l" * (len(header) - 3) + "rrr", rows, len(rows))
+    note = (
+        "These are over all subjects. The difference is over those measured under both conditions: see below."
+    )
+    unequal = (
+        len(rows) == 2 and any(row.is_paired for row in analysis.comparisons[:1]) and _has_unpaired(analysis)
+    )
+    return Table(header, "l" * (len(header) - 3) + "rrr", rows, note * unequal)
+
+
+def _has_unpaired(analysis: Analysis) -> bool:
+    taken = {(one.subject, one.condition) for one in analysis.data.series}
+    return len(taken) < len(analysis.conditions) * len({subject for subject, _ in taken})
 
 
 def parameters(result: Result) -> Table:
@@ -194,12 +199,7 @@ def measures(analysis: Analysis) -> Table:
         sentence(analysis.data.declaration.series),
         *(sentence(every[0].measures[at].name) for at in known),
     ]
-    named = zip(series_names(analysis), analysis.series, strict=True)
-    rows = [
-        [name, *(shown(one.measures[at]) for at in known)]
-        for name, one in islice(named, MOST_ROWS)
-        if one.measures
-    ]
+    rows = [[one.name, *(shown(one.measures[at]) for at in known)] for one in every[:MOST_ROWS]]
     data = analysis.data
     note = f"In {data.y.unit} and {data.x.unit}. Every {data.declaration.series} is in series.csv."
     return Table(header, "l" + "r" * len(known), rows, note)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from labreport.analysis import Analysis
-from labreport.result import Finding, Result
+from labreport.result import ConditionResult, Finding, Result
 from labreport.rounding import count, interval, measurement, number
 from labreport.wording import sentence
 
@@ -32,14 +32,17 @@ def title(result: Analysis) -> str:
     return sentence(found) + experiment.title[len(experiment.words) :] if other else experiment.title
 
 
+def _condition_of(result: Result) -> ConditionResult | None:
+    """Of three or more conditions, the headline is the control's alone."""
+    quantity = result.headline.quantity
+    return next((each for each in result.conditions[:1] if quantity.endswith(f" ({each.name})")), None)
+
+
 def headline(result: Result) -> str:
     head = result.headline
     if head.value is None:
         return f"No value for {head.quantity}" if head.quantity else "No result"
-    # Of three or more conditions, it is the control's alone.
-    whose = next(
-        (f" ({each.name})" for each in result.conditions if head.quantity.endswith(f" ({each.name})")), ""
-    )
+    whose = f" ({own.name})" if (own := _condition_of(result)) else ""
     name = head.symbol + whose if head.symbol else head.quantity
     return f"{name} = {measurement(head.value, head.uncertainty, head.unit)}"
 
@@ -52,6 +55,8 @@ def qualifier(result: Analysis) -> str:
     basis = of + count(total, experiment.point)
     if len(result.series) > 1:
         basis = f"{result.data.series_counted()}, {of}{count(total, 'point')}"
+    if own := _condition_of(result):
+        basis = f"{own.series} of {result.data.series_counted()}"
     if head.value is None:
         return basis
     # A symbol keeps its case: g is not G.
@@ -104,7 +109,7 @@ def as_plain_text(result: Analysis) -> str:
     if result.status != "unreadable":
         lines += [headline(result), f"({qualifier(result)})"]
     paragraphs = [
-        " ".join(worded(finding)) + f" (Setting: {finding.config})" * bool(finding.config)
+        " ".join([*worded(finding), finding.advice * (not finding.for_grader)]).strip()
         for finding in result.findings
     ]
     paragraphs += [result.claim.message] if result.claim else []

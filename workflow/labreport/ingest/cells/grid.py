@@ -167,8 +167,10 @@ def _groups(values: np.ndarray, either: np.ndarray) -> bool | None:
 
 def no_numbers(grids: list[Grid], block: str | None = None) -> Unreadable:
     if block:
-        message = f"The setting cells is {block}, but there are no numbers there. Give the table’s corners."
-        return Unreadable("no-numbers", "No numbers found", message)
+        message = f"This lab expects the table in {block}, but there are no numbers there. Use its template."
+        return Unreadable(
+            "no-numbers", "No numbers found", message, hint="The setting cells gives that block."
+        )
     first = next((row for grid in grids for row in grid.cells[(grid.kinds != EMPTY).any(axis=1)][:1]), ())
     found = listed([quoted(text) for text in map(text_of, first) if text], 6)
     message = (

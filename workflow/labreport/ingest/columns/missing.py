@@ -81,24 +81,22 @@ def _lacks(pool: Pool, found: Assignment, noun: str) -> tuple[str, str]:
     lacks = f", but no {label.lower()}. Add a {noun} {example}"
     only = len(found.lacking) == 1
     if only and variable.step and _is_alone(pool, found):
-        advice = f"if the rows are evenly spaced {variable.numbered}s in order, give the step between them"
-        return f"{lacks}, or, {advice} in the setting spacing.", f"spacing: {variable.step:g} {variable.unit}"
+        return f"{lacks}.", f"spacing: {variable.step:g} {variable.unit}"
     if only and variable.numbered and name == found.x and (times := _x_values(pool)):
-        return f"{lacks}, or give the {variable.numbered} times in the setting x_values.", times
+        return f"{lacks}.", times
     named = _x_and_y(pool)
     return (
-        f", but no {noun} is named as the {label.lower()}. Add or rename one, as {example}, or name the "
-        f"{noun}s to fit in the settings x and y."
+        f", but no {noun} is named as the {label.lower()}. Add or rename one, as {example}."
     ), named and f"experiment: {GENERIC}, {named}"
 
 
 def _unknown(pool: Pool, numeric: list[Column], noun: str) -> tuple[str, str]:
     if any(column.header.condition for column in numeric) and (times := _x_values(pool)):
-        return ", but no x for them. Add it, or give it in the setting x_values.", times
+        return f", but no x for them. Add a {noun} with its name and unit.", times
     if len(numeric) < 2:
         return f" only. A fit needs two {noun}s, each with its name and unit, such as “Load (N)”.", ""
     why = "they are not trials of one thing" if are_axes(numeric) else "their names fit no experiment"
-    return f", but {why}. Name the {noun}s to fit in the settings x and y.", _x_and_y(pool)
+    return f", but {why}. Keep the two {noun}s to be fitted, or use the lab’s template.", _x_and_y(pool)
 
 
 def _x_values(pool: Pool) -> str:

@@ -67,7 +67,7 @@ def _refuse_unlike(columns: list[Column], setting: Callable[[str], str]) -> None
         config = setting(json.dumps(columns[-1].header.text, ensure_ascii=False))
         message = (
             f"The columns {listed([column.title for column in columns], 4)} are not trials of the same "
-            f"thing, and nothing says which to fit. Set {config.partition(':')[0]} to the name of one."
+            f"thing, and nothing says which to fit. Keep only the one that the lab is about."
         )
         raise Unreadable("which-column", "Which column?", message, config)
 

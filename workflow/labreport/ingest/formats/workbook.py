@@ -101,8 +101,8 @@ def chosen_sheets(names: list[str], wanted: tuple[str, ...]) -> list[str]:
     for name in wanted:
         if folded(name) not in map(folded, names):
             have = listed(map(quoted, names), 12)
-            message = f"The setting sheet names {quoted(name)}, but the file's sheets are {have}."
-            raise Unreadable("no-such-sheet", "Sheet not found", message)
+            message = f"This lab expects a sheet {quoted(name)}, but the file has {have}. Rename yours."
+            raise Unreadable("no-such-sheet", "Sheet not found", message, hint="The setting sheet names it.")
     return [name for name in names if not wanted or folded(name) in map(folded, wanted)]
 
 

@@ -60,8 +60,8 @@ def required(columns: list[Column], key: str, value: str | tuple[str, ...] | Non
     for name in names_in(value):
         if not (matches := matching(columns, name)):
             have = listed(list(dict.fromkeys(column.title for column in columns)), 12)
-            message = f"The setting {key} names {quoted(name)}, but the table has {have}. Name one of these."
-            raise NoData("no-such-column", "Column not found", message)
+            message = f"This lab expects a column {quoted(name)}, but the table has {have}. Rename yours."
+            raise NoData("no-such-column", "Column not found", message, hint=f"The setting {key} names it.")
         found += matches
     return list(dict.fromkeys(found))
 

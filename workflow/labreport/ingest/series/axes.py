@@ -73,7 +73,7 @@ def in_units(run: Run, axes: dict[str, Axis], molar_mass: float | None) -> Run:
         if (found := units.conversion(own or target, target, molar_mass)) is None:
             message = (
                 f"The numbers in {run.columns[name].title} are in {own}, but the first series is "
-                f"in {target}. Set {key} to the columns to fit, or {key}_unit to the unit of them all."
+                f"in {target}. Correct the unit in its header, or remove it if it is another quantity."
             )
             config = f"{key}_unit: {json.dumps(target, ensure_ascii=False)}" * (key in "xy")
             raise Unreadable("mixed-units", "Units do not match", message, config)

@@ -147,10 +147,12 @@ def _unclear(column: Column, choices: tuple[str, str]) -> Unreadable:
     one, other = choices
     message = (
         f"Cell {cell_name(*column.places[at])} holds {quoted(text_of(column.cells[at]))}, and nothing says "
-        f"whether its first part counts {WORDS[one]} or {WORDS[other]}. Set clock: {one} or clock: {other}, "
-        "or write the times as plain numbers."
+        f"whether its first part counts {WORDS[one]} or {WORDS[other]}. "
+        "Write the times as plain numbers, with their unit in the header."
     )
-    return Unreadable("clock-format", "Which clock format?", message, f"clock: {other}")
+    return Unreadable(
+        "clock-format", "Which clock format?", message, f"clock: {other}", hint=f"Or clock: {one}."
+    )
 
 
 def elapsed(times: np.ndarray, unit: str, first: str, dated: bool) -> tuple[np.ndarray, bool]:

@@ -1,7 +1,6 @@
 """The sentences of "How this file was read"."""
 
 from labreport.dataset import Axis, Dataset
-from labreport.experiments import GENERIC
 from labreport.ingest.layout.table import Column
 from labreport.ingest.series.axes import SOME_UNIT
 from labreport.ingest.series.runs import Extract, Run
@@ -10,10 +9,10 @@ from labreport.settings import ReadSettings
 from labreport.wording import listed, quoted, sentence
 
 REASONS = {
-    "setting": "the settings say so",
+    "setting": "the course says so",
     "title": "the file, its folder or its columns are named so",
     "columns": "the columns are named so",
-    "subjects": f"it has a value for each subject (experiment: {GENERIC} changes that)",
+    "subjects": "it has a value for each subject",
     "unknown": "the columns match no known experiment",
 }
 TIMED = {"stations": "the positions are preset", "clock": "the times tick like a sensor’s clock"}
@@ -92,7 +91,7 @@ def _units(
     if all(axis.assumed for axis in axes.values()) and not spaced:
         assumed = listed(axis.unit for axis in axes.values())
         return (
-            f"The file names no units, so {assumed} are assumed (the settings x_unit and y_unit change that)."
+            f"The file names no units, so {assumed} are assumed: write yours in the headers if they differ."
         )
     parts = []
     for name, axis in axes.items():
@@ -101,12 +100,11 @@ def _units(
             unit for unit in dict.fromkeys(run.units[name] for run in runs) if unit not in ("", axis.unit)
         ]
         if axis.assumed and name not in spaced:
-            changes = f" (the setting {setting} changes that)" * bool(setting)
-            parts.append(f"{nouns[name]} has no unit, so {axis.unit} is assumed{changes}")
+            parts.append(f"{nouns[name]} has no unit, so {axis.unit} is assumed")
         elif axis.unit == SOME_UNIT:
             parts.append(f"{nouns[name]} has no unit, so the slope is per unit of it")
         elif axis.unit and not is_counted(axis):
-            source = ", as the settings say" if getattr(settings, setting, None) else ""
+            source = ", as the course says" if getattr(settings, setting, None) else ""
             converted = f", converted from {listed(others, 4)} where needed" if others else ""
             parts.append(f"{nouns[name]} is in {axis.unit}{source}{converted}")
     return _sentence(parts)

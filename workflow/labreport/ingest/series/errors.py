@@ -115,7 +115,7 @@ def stated_errors(
                 need = "be above zero" if parsed[0] <= 0 else f"be in a unit that converts to {numbers.unit}"
                 message = f"The setting {key} is {quoted(str(setting))}, but it must {need}."
                 raise Unreadable("bad-error", "Error not usable", message)
-            return errors, f"the setting {key}"
+            return errors, f"the course, which gives {setting}"
         named = required(list(match.table.columns), key, str(setting))
         source = _without_signs(next((c for c in named if c.header.run == column.header.run), named[0]))
     if source is None:

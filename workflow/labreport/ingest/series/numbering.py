@@ -32,8 +32,9 @@ def _in_order(
     elif len(distinct) != len(given):
         rank = rank[:0]
     if len(rank) != present.sum():
-        found = f"The setting {key} has {len(given)} numbers, but {column.title} has {len(distinct)} {what}."
-        raise Unreadable("wrong-count", f"Wrong number of {key}", f"{found} Give one for each.")
+        found = f"This lab expects {len(given)} {what}, but {column.title} has {len(distinct)}."
+        message, hint = f"{found} Check that none is missing or extra.", f"The setting {key} lists them."
+        raise Unreadable("wrong-count", f"Wrong number of {what}", message, hint=hint)
     replaced = np.full(len(values), np.nan)
     replaced[present] = np.array(given)[rank]
     return replaced
@@ -56,7 +57,7 @@ def station_positions(
     numbered, values = match.assignment.found[name].numbered, np.where(kept, numbers.values, np.nan)
     if given := settings.stations or (settings.x_values if numbered else None):
         placed = replace(numbers, values=_in_order(values, given, "stations", "stations", column))
-        return placed, "The positions of the stations are those in the settings.", None
+        return placed, "The positions of the stations are those that the course gives.", None
     if not numbered:
         return replace(numbers, values=numbers.values * _station_numbers(match, column)), "", None
     steps = np.diff(np.unique(numbers.values[np.isfinite(numbers.values)]))
@@ -92,13 +93,18 @@ def _assumed_spacing(
     numbers: Numbers, step: float, unit: str, noted: list[tuple[list[float], str]]
 ) -> tuple[Numbers, str, Finding | None]:
     shown = with_unit(number(step), numbers.unit or unit)
-    remark = f"The stations are taken to be {shown} apart (the setting spacing changes that)."
+    remark = f"The stations are taken to be {shown} apart: write their positions if they are not."
     lengths = listed([with_unit(number(size), own) for sizes, own in noted for size in sizes], 6)
     message = (
         f"The stations are taken to be {shown} apart, but a note in the file speaks of {lengths}. Write each "
-        "station’s position in the table, or give them in the setting spacing or stations."
+        "station’s position in the table."
     )
-    question = Finding(code="which-spacing", title="Where are the stations?", message=message)
+    question = Finding(
+        code="which-spacing",
+        title="Where are the stations?",
+        message=message,
+        hint="The setting spacing or stations gives them.",
+    )
     return replace(numbers, values=numbers.values * step), remark, question if noted else None
 
 

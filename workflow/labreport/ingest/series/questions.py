@@ -39,9 +39,15 @@ def _per_sample(dataset: Dataset, run: Run) -> Finding | None:
     noun, title = dataset.x.unit, next(iter(run.columns.values())).title
     message = (
         f"The numbers in {title} count the {noun}s but are not times, so the result is a change per "
-        f"{noun}. For a rate, give the {noun} times in the setting x_values, and their unit in x_unit."
+        f"{noun}. For a rate, write the time of each {noun}, with its unit."
     )
-    return Finding(code="sample-index", title=f"Rate is per {noun}", message=message, matters=False)
+    return Finding(
+        code="sample-index",
+        title=f"Rate is per {noun}",
+        message=message,
+        matters=False,
+        hint="The settings x_values and x_unit give the times.",
+    )
 
 
 def _rivals(dataset: Dataset, found: Extract) -> Finding | None:
@@ -54,7 +60,7 @@ def _rivals(dataset: Dataset, found: Extract) -> Finding | None:
     ]
     message = (
         f"The columns fit the experiment {dataset.experiment}, which was used, but also {listed(names)}. "
-        "Put the experiment’s name in a line above the table, or set experiment."
+        "Put the experiment’s name in a line above the table."
     )
     config = f"experiment: {dataset.experiment}"
     return (
@@ -103,13 +109,13 @@ def _unexplained(dataset: Dataset, extracts: list[Extract], settings: ReadSettin
     if found.match.table.across:
         message = (
             f"{what}, because no station or time is given for them. If they are readings, write it in the "
-            "header, or list the columns in the setting y and their times in x_values (for stations, in x "
-            "and stations)."
+            "header."
         )
-        return Finding(code="unused-column", title="Numbers that were not used", message=message)
+        hint = "List the columns in the setting y and their times in x_values (for stations, x and stations)."
+        return Finding(code="unused-column", title="Numbers that were not used", message=message, hint=hint)
     message = (
         f"{what}, and nothing says what they are. If they are readings, give each column a name and a unit "
-        "like the others. Otherwise delete them, or name the columns to fit in the settings."
+        "like the others. Otherwise delete them."
     )
     return Finding(
         code="unused-column",
@@ -140,10 +146,10 @@ def _guessed_x(dataset: Dataset, found: Extract, settings: ReadSettings) -> Find
     if match.table.across and match.table.family and match.reason == "unknown":
         message = (
             f"The columns {listed([column.title for column in match.table.family], 4)} were read as samples "
-            "in turn, with a series in each row. Write each one’s time in its header, or set y to the "
-            "columns and x_values to their times."
+            "in turn, with a series in each row. Write each one’s time in its header."
         )
-        return Finding(code="which-column", title="Are these samples in turn?", message=message)
+        hint = "Set y to the columns, and x_values to their times."
+        return Finding(code="which-column", title="Are these samples in turn?", message=message, hint=hint)
     if match.experiment.shape == "response" and is_covariate(x, subjects):
         message = (
             f"{x.title} was taken as the time, but it has one value for each subject, so it may describe the "
@@ -191,9 +197,11 @@ def _unlikely_units(dataset: Dataset) -> Finding | None:
                 f"{experiment.words if limits.of == 'result' else limits.of} is about "
                 f"{with_unit(number(size, 2), unit)}, which is unusually large"
                 f"{f': perhaps {limits.too_high}' * bool(limits.too_high)}. Write each unit in its header, "
-                "in brackets, or set x_unit or y_unit."
+                "in brackets."
             )
-            return Finding(code="assumed-units", title="Which units?", message=message)
+            return Finding(
+                code="assumed-units", title="Which units?", message=message, hint="Or set x_unit or y_unit."
+            )
     return None
 
 

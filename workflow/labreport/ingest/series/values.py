@@ -71,7 +71,13 @@ def _doubtful_mark(column: Column, at: int) -> Unreadable:
     mark, other = ",." if "," in text else ".,"
     message = (
         f"Cell {cell_name(*column.places[at])} holds {quoted(text)}, which may mean {value:g} or "
-        f'{1000 * value:g}, and the rest of the file does not settle it. Set decimal: "{mark}" for the '
-        f'first, or decimal: "{other}" for the second.'
+        f"{1000 * value:g}, and the rest of the file does not settle it. Save it as .xlsx, or write the "
+        "numbers with a decimal point and no mark between thousands."
     )
-    return Unreadable("decimal-mark", "Decimal mark or thousands?", message, f'decimal: "{mark}"')
+    return Unreadable(
+        "decimal-mark",
+        "Decimal mark or thousands?",
+        message,
+        f'decimal: "{mark}"',
+        hint=f'For the second reading, decimal: "{other}".',
+    )
