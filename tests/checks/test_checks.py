@@ -128,7 +128,8 @@ def test_a_slowing_ball():
 )
 def test_cortisol_that_bends(shape, words):
     result = cortisol(0.3 + shape + noise(30, 0.02), model="line")
-    assert all(each in finding(result, "curvature").message for each in words)
+    found = finding(result, "curvature")
+    assert words[0] in found.message and words[1] in found.hint and words[1] not in found.message
     assert result.status == "check"
 
 

@@ -21,7 +21,7 @@ def nodes(svg, tag):
 def test_points_stand_where_the_ticks_say():
     x, y = np.array([0, 10, 20, 30, 40]), np.array([100, 210, 290, 405, 500])
     svg = draw(labreport.analyze(pd.DataFrame({"a": x, "b": y})))["fit"]
-    (dots,) = (node for node in nodes(svg, "path") if node.get("stroke-linecap") == "round")
+    dots, _ = (node for node in nodes(svg, "path") if node.get("stroke-linecap") == "round")
     places = np.array(re.findall(r"M([\d.]+) ([\d.]+)", dots.get("d")), float)
     labels = {node.text: node for node in nodes(svg, "text")}
     # A label of two digits is 8 pt wide and centred on its tick; a y label's baseline is 2.6 pt below its.
@@ -34,7 +34,7 @@ def test_points_stand_where_the_ticks_say():
 def test_a_lone_outlier_shows_in_a_rasterised_layer():
     x = np.arange(20_000.0)
     y = np.random.default_rng(1).normal(0, 1, len(x)) + 100 * (x == 5000)
-    (layer,) = nodes(draw(labreport.analyze(pd.DataFrame({"a": x, "b": y})))["fit"], "image")
+    layer, _ = nodes(draw(labreport.analyze(pd.DataFrame({"a": x, "b": y})))["fit"], "image")
     ink = np.asarray(Image.open(io.BytesIO(base64.b64decode(layer.get("href").partition(",")[2]))))[:, :, 3]
     columns = np.flatnonzero(ink[: len(ink) // 2].max(axis=0) > 200)
     assert columns.mean() / ink.shape[1] == pytest.approx(0.25, abs=0.02)

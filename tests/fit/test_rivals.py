@@ -50,7 +50,7 @@ def test_two_different_x_leave_the_quadratic_no_better():
 @pytest.mark.parametrize(
     ("x", "y", "words"),
     [
-        (X, X**2 + NOISE, "consider model: quadratic"),
+        (X, X**2 + NOISE, "The quadratic fits clearly better"),
         (X, NOISE, "over a flat line"),
         (X, 0.1 + 0.3 * X, "passes through every point"),
         (X[:3], NOISE[:3], "too few points"),
@@ -69,7 +69,7 @@ def test_missing_baseline_is_suggested():
         "line",
         "exponential",
     ]
-    assert verdict.endswith("consider model: exponential.")
+    assert verdict.startswith("The exponential fits clearly better than the exponential without baseline")
 
 
 def test_curve_through_station_timings_has_its_mse_along_time():

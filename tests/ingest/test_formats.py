@@ -170,7 +170,7 @@ def test_arrays_as_conditions_are_not_paired(read_file, settings):
 
 def test_conditions_without_a_time_array(read_file):
     content = saved(np.savez, y_ctrl=LEVELS, y_treat=LEVELS * 2)
-    assert "x_values" in refusal(read_file(content)).message
+    assert "x_values" in refusal(read_file(content)).config
     dataset = read_file(content, x_values=tuple(TIME))
     assert len(dataset.series) == 6 and dataset.series[5].x.tolist() == TIME.tolist()
 

@@ -77,7 +77,7 @@ def test_a_long_table_is_cut_but_keeps_the_suspect_point_and_says_so():
     x = np.arange(5000.0)
     y = np.random.default_rng(1).normal(x, 1) + 500 * (x == 4321)
     files = report_files(labreport.analyze(pd.DataFrame({"a": x, "b": y})), Look())
-    assert "Cut to 30 of 5,000 points" in printed(files)
+    assert "30 of the 5,000 points are shown" in printed(files)
     assert re.search(r"<td[^>]*>B4323</td>", files["html"].decode())
     assert len(files["pdf"]) < 300_000
 

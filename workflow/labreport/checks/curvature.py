@@ -80,8 +80,8 @@ def _of_motion(plan: Plan, parabola: Fit, start: float, end: float) -> Words | N
     return (
         f"The {thing} {verb}",
         (
-            f"the {thing} {verb}: its velocity went from {first} to {rounding.with_unit(last, plan.unit)}, an "
-            f"acceleration of {acceleration}. So the result is the mean velocity."
+            f"the {thing} {verb}: its velocity went from {first} to {rounding.with_unit(last, plan.unit)}, "
+            f"an acceleration of {acceleration}. So the result is the mean velocity."
         ),
         "",
     )

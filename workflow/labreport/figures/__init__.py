@@ -3,7 +3,6 @@
 import numpy as np
 
 from labreport.analysis import Analysis
-from labreport.figures.contents import contents
 from labreport.figures.diagnostics import draw_diagnostics
 from labreport.figures.fit import draw_fit
 from labreport.figures.points import MarkedPoints
@@ -12,11 +11,10 @@ from labreport.figures.svg import GREY, Sheet
 
 def draw(analysis: Analysis) -> dict[str, bytes]:
     if analysis.traces:
-        shown = contents(analysis)
-        points = MarkedPoints(analysis, shown.groups)
+        points = MarkedPoints(analysis)
         with np.errstate(all="ignore"):
             sheets = {
-                "fit": draw_fit(analysis, points, shown),
+                "fit": draw_fit(analysis, points, grid=True),
                 "diagnostics": draw_diagnostics(analysis, points),
             }
     else:

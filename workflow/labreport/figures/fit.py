@@ -21,8 +21,10 @@ CONFIDENCE, PREDICTION, BEYOND = "#b9cfe6", "#e7eef6", "#f0f0f0"
 CROWD = "#8fb2d6"  # many lines in the accent colour would hide their points
 
 
-def draw_fit(analysis: Analysis, points: MarkedPoints, shown: Contents) -> Sheet:
-    legend = _legend(shown.groups if len(shown.groups) > 1 and not shown.grid else [])
+def draw_fit(analysis: Analysis, points: MarkedPoints, grid: bool = False) -> Sheet:
+    """Without `grid`, all the series share one panel, however many they are."""
+    shown = points.contents._replace(grid=grid and points.contents.grid)
+    legend = _legend(shown.groups if len(shown.groups) > 1 and not points.contents.grid else [])
     notes = [
         f.title
         for f in analysis.findings
@@ -44,7 +46,9 @@ def draw_fit(analysis: Analysis, points: MarkedPoints, shown: Contents) -> Sheet
         panel = _draw_grid(sheet, below, top, analysis, points, shown)
     else:
         margin = TICK_SIZE * max(map(typeface.width, shown.tags)) + 8 if shown.tags else 0
-        panel = Panel(sheet, (0, below, WIDTH - margin, top), *_scales(analysis, points, shown, 7, 6))
+        panel = sheet.plot = Panel(
+            sheet, (0, below, WIDTH - margin, top), *_scales(analysis, points, shown, 7, 6)
+        )
         _draw_data(panel, analysis, points, shown, None)
         _draw_tags(panel, analysis, shown.tags)
     if shown.residuals:
@@ -107,7 +111,9 @@ def _draw_data(
         if analysis.shows_means:
             _draw_mean(panel, analysis, group)
         else:
-            _draw_curves(panel, analysis, group, plain=bool(only) or len(shown.groups) == 1)
+            _draw_curves(
+                panel, analysis, group, plain=bool(only) or len(shown.groups) == 1 or points.contents.grid
+            )
     if shown.errors == "drawn":
         panel.line(_error_bars(analysis, only), GREY, 0.6)
     points.draw(panel, points.x, points.y, only, faint=analysis.shows_means)

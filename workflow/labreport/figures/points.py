@@ -3,7 +3,7 @@
 import numpy as np
 
 from labreport.analysis import Analysis
-from labreport.figures.contents import SeriesGroup
+from labreport.figures.contents import SeriesGroup, contents
 from labreport.figures.panel import Panel, spread_out
 from labreport.figures.svg import FLAG, GREY, TICK_SIZE
 
@@ -13,8 +13,9 @@ NEAR = 90  # labels closer than this, side to side, could touch
 
 
 class MarkedPoints:
-    def __init__(self, analysis: Analysis, groups: list[SeriesGroup]) -> None:
-        self.analysis, self.groups = analysis, groups
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.contents = analysis, contents(analysis)
+        self.groups = self.contents.groups
         series, traces = analysis.data.series, analysis.traces
         self.x = np.concatenate([one.x for one in series])
         self.y = np.concatenate([one.y for one in series])

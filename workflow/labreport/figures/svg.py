@@ -36,6 +36,7 @@ class Sheet:
         self.height = height
         self._flip = Affine2D().scale(1, -1).translate(0, height)
         self._nodes: list[str] = []
+        self.plot: Any = None  # the panel that shows the data, on which the desk lays its targets
 
     def svg(self) -> bytes:
         return (

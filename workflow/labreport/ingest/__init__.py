@@ -21,6 +21,7 @@ from labreport.experiments import GENERIC
 from labreport.ingest.cells.answer import Stated, own_answer, take_answers
 from labreport.ingest.cells.grid import as_cells, make_grid, no_numbers
 from labreport.ingest.columns.choosing import choose_tables
+from labreport.ingest.columns.evidence import named_in, spaced_words
 from labreport.ingest.formats.sources import Source, open_bytes
 from labreport.ingest.layout.arrays import array_tables, frame_tables
 from labreport.ingest.layout.labels import names_in
@@ -46,11 +47,17 @@ def read(source: Path | DataFrame, settings: ReadSettings, name: str) -> Dataset
         sha256 = hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else ""
         return replace(_read(content, settings, name), sha256=sha256)
     except Unreadable as refusal:
-        meant = settings.known[settings.experiment or refusal.experiment or GENERIC]
+        meant = settings.known[settings.experiment or refusal.experiment or _named_by(name, settings)]
         finding = refusal.finding
         if finding.config:
             finding = replace(finding, config=_working(finding.config, content, settings, name))
         return Dataset(name=name, sha256=sha256, declaration=meant, findings=(finding,))
+
+
+def _named_by(path: str, settings: ReadSettings) -> str:
+    """The experiment that a file's path names, for one that shows nothing itself."""
+    words = spaced_words(path)
+    return max((GENERIC, *settings.known), key=lambda name: named_in(words, settings.known[name]))
 
 
 def _working(config: str, content: bytes | DataFrame, settings: ReadSettings, name: str) -> str:

@@ -162,6 +162,7 @@ RESULTS = {
     "slope": "slope|gradient|pendiente|pente|steigung|pendenza",
     "velocity": "v|velocity|velocidad|velocidade|vitesse|geschwindigkeit|velocita",
     "speed": "speed|rapidez",
+    "recovery rate": "recovery(?: rate)?|rate of recovery",
     "rate": "(?:[a-z]+ )?rate|tasa|taxa",
     "acceleration": QUANTITIES["acceleration"][1].replace(" ", "|"),
     "period": QUANTITIES["period"][1].replace(" ", "|"),

@@ -74,6 +74,7 @@ def _sums(book: Textbook, n: int, x: Axis, y: Axis, slope: str) -> list[str]:
     known = [f"X = {x.symbol}", f"Y = {y.symbol}"] * lettered + [f"N = {n}"]
     known += [f"Σ{name} = {number(value, DIGITS)}" for name, value in sums.items()]
     spread, unit, squared = f"(N·Σ{u}² − (Σ{u})²)", per(y.unit, x.unit), product((y.unit, 2))
+    start = f"{v}₀" if slope == "b" else "intercept"
     # A slope that is yet to be inverted keeps its digits.
     found = (
         with_unit(number(book.slope, 6), unit)
@@ -83,7 +84,7 @@ def _sums(book: Textbook, n: int, x: Axis, y: Axis, slope: str) -> list[str]:
     lines = [
         ",  ".join(known),
         f"{slope} = (N·Σ{u}{v} − Σ{u}·Σ{v}) / {spread} = {found}",
-        f"{'intercept' if slope == 'slope' else f'{v}₀'} = (Σ{v} − {slope}·Σ{u}) / N = {measurement(book.intercept, book.intercept_se, y.unit)}",
+        f"{start} = (Σ{v} − {slope}·Σ{u}) / N = {measurement(book.intercept, book.intercept_se, y.unit)}",
         f"χ² = Σ(residual²) = {with_unit(number(book.ssr), squared)},  "
         f"MSE = χ²/N = {with_unit(number(book.mse), squared)}",
     ]
@@ -143,7 +144,8 @@ def _of_mean(analysis: Analysis) -> list[Working]:
     terms = " + ".join(matched(value, error / 10) for value in values).replace("+ −", "− ")
     lines = [
         f"{result.symbol} = ({terms}) / {k} = {with_unit(matched(result.value, error), result.unit)}",
-        f"± = the larger of (standard deviation)/√{k} = {number(between, 2)} and √Σ(±)²/{k} = {number(within, 2)}",
+        f"± = the larger of (standard deviation)/√{k} = {number(between, 2)} "
+        f"and √Σ(±)²/{k} = {number(within, 2)}",
     ]
     note = _widened(result, result.value, max(between, within))
     return [Working(f"The mean of the {analysis.data.series_counted()}", lines, note)]

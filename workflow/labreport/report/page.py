@@ -43,10 +43,16 @@ def render(analysis: Analysis, images: Mapping[str, bytes], table: bytes, look: 
     return {"pdf": pdf, "html": _on_screen(analysis, context, figures, look, attached).encode()}
 
 
+def screen_html(analysis: Analysis, look: Look) -> str:
+    figures, table = {name: image.decode() for name, image in draw(analysis).items()}, tidy_csv(analysis.data)
+    return _on_screen(
+        analysis, _context(analysis, look), figures, look, table if is_attachable(table) else None
+    )
+
+
 def notebook_html(analysis: Analysis) -> str:
     """The report in a frame, which keeps its styles and the notebook's apart."""
-    figures = {name: image.decode() for name, image in draw(analysis).items()}
-    page = _on_screen(analysis, _context(analysis, Look()), figures, Look(), tidy_csv(analysis.data))
+    page = screen_html(analysis, Look())
     style = "width: 100%; height: 46em; border: 0; background: white"
     frame = f'title="Lab report" sandbox="allow-downloads" style="{style}"'
     return f'<iframe {frame} srcdoc="{escape(page)}"></iframe>'

@@ -27,7 +27,7 @@ SENTENCE = re.compile(r"(?P<label>\D*?) (?P<rest>[-−]?\d.*)")
 # What else a report may give, for each `shape` of experiment.
 OF_SHAPE = {
     "motion": ("acceleration", "a", "period"),
-    "response": ("peak", "increase", "area under the curve"),
+    "response": ("peak", "increase", "recovery rate", "area under the curve"),
 }
 
 
