@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labreport import units
 from labreport.analysis import Analysis
 from labreport.answers.curves import by_curves
 from labreport.answers.lines import by_lines
-from labreport.answers.points import Sample, Value, mean_and_error, merged, point_sets
+from labreport.answers.points import Sample, Value, line, mean_and_error, merged, point_sets
 from labreport.answers.quantities import SLOPE, STRAIGHT, in_unit, names
 from labreport.fit.estimate import t_quantile
+from labreport.fit.measures import mean_by_x
 from labreport.ingest.cells.answer import meaning
 
 MOST_ALONE = 5  # among more series, one would match almost any answer by chance
@@ -62,7 +64,7 @@ def sound_methods(analysis: Analysis) -> list[Method]:
 
     def worked(sample: Sample) -> list[Value]:
         curved = analysis.model not in STRAIGHT
-        refit = curved and len(analysis.series) <= MOST_REFITTED
+        refit = curved and bool(analysis.expression) and len(analysis.series) <= MOST_REFITTED
         # A curve's own "slope" is no straight line's.
         lines = not curved or all(p.name != SLOPE for p in analysis.series[0].parameters)
         return [
@@ -101,6 +103,24 @@ def _reported(analysis: Analysis, s: int) -> Iterator[Value]:
         yield Value(p.name, way, *_numbers(p.value, p.uncertainty), p.unit)
     for p in series.measures:
         yield Value(p.name, "reading it off the samples", *_numbers(p.value, None), p.unit)
+    if analysis.model == "response" and series.measures:
+        yield from _to_the_peak(analysis, s)
+
+
+def _to_the_peak(analysis: Analysis, s: int) -> Iterator[Value]:
+    """The rate of rise, from the samples up to the highest."""
+    data, used = analysis.data, analysis.traces[s].used
+    t, level = mean_by_x(data.series[s].x[used], data.series[s].y[used])
+    top, unit = int(level.argmax()), units.per(data.y.unit, data.x.unit)
+    slope, error, _ = line(t[: top + 1], level[: top + 1])
+    yield Value(
+        "result",
+        "the increase over the time to the peak",
+        (level[top] - level[0]) / (t[top] - t[0]),
+        np.nan,
+        unit,
+    )
+    yield Value("result", "a line through the samples up to the peak", slope, error, unit)
 
 
 def _numbers(value: float | None, error: float | None) -> tuple[float, float]:

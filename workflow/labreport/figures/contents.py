@@ -34,6 +34,7 @@ class Contents(NamedTuple):
     residuals: bool
     logarithmic: bool
     compared: dict[str, str]  # the parameters that are plotted by condition, with their units
+    unpaired: bool  # a paired comparison leaves out a subject
 
 
 def contents(analysis: Analysis) -> Contents:
@@ -59,6 +60,7 @@ def contents(analysis: Analysis) -> Contents:
         residuals=any(np.isfinite(trace.standardized).any() for trace in analysis.traces),
         logarithmic=logarithmic,
         compared=compared,
+        unpaired=any(row.is_paired for row in analysis.comparisons) and _has_unpaired(analysis),
     )
 
 
@@ -66,6 +68,11 @@ def label_of(axis: Axis, brief: bool = False) -> str:
     """Its symbol stands for a label that a figure cannot set, or a small panel cannot hold."""
     too_long = brief and typeface.width(axis.label) > LONGEST_LABEL
     return axis.symbol if too_long or typeface.is_shaped(axis.label) else axis.label
+
+
+def _has_unpaired(analysis: Analysis) -> bool:
+    taken = {(one.subject, one.condition) for one in analysis.data.series}
+    return len(taken) < len(analysis.conditions) * len({subject for subject, _ in taken})
 
 
 def _numerals(analysis: Analysis, panels: int) -> dict[str, str]:

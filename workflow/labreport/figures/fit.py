@@ -45,12 +45,12 @@ def draw_fit(analysis: Analysis, points: MarkedPoints, grid: bool = False) -> Sh
     if shown.grid:
         panel = _draw_grid(sheet, below, top, analysis, points, shown)
     else:
-        margin = TICK_SIZE * max(map(typeface.width, shown.tags)) + 8 if shown.tags else 0
+        margin = TICK_SIZE * max(map(typeface.width, shown.tags)) + 13 if shown.tags else 0
         panel = sheet.plot = Panel(
             sheet, (0, below, WIDTH - margin, top), *_scales(analysis, points, shown, 7, 6)
         )
         _draw_data(panel, analysis, points, shown, None)
-        _draw_tags(panel, analysis, shown.tags)
+        _draw_tags(panel, analysis, shown)
     if shown.residuals:
         draw_residuals(panel, small, below - 1, analysis, points, not shown.grid)
     _draw_small(sheet, small, analysis, points, shown)
@@ -124,19 +124,19 @@ def _draw_data(
     panel.frame()
 
 
-def _draw_tags(panel: Panel, analysis: Analysis, tags: list[str]) -> None:
-    """In the margin, each with a thread to the end of its curve."""
-    curves = [(tag, t.curve) for tag, t in zip(tags, analysis.traces, strict=False) if len(t.curve)]
+def _draw_tags(panel: Panel, analysis: Analysis, shown: Contents) -> None:
+    """In the margin, each with its group's marker and a thread to the end of its curve."""
+    curves = {s: trace.curve for s, trace in enumerate(analysis.traces) if shown.tags and len(trace.curve)}
     if not curves:
         return
-    ends = panel.place(*np.array([curve[curve[:, 0].argmax()] for _, curve in curves]).T)
-    box = panel.box
-    ends = np.clip(ends, box.min, box.max)
-    heights = spread_out(ends[:, 1], box.y0, box.y1 - 2)
-    threads = [[end + np.array([3, 0]), (box.x1 + 7, up)] for end, up in zip(ends, heights, strict=True)]
-    panel.sheet.line(joined(threads), RULE, 0.4)
-    for (tag, _), up in zip(curves, heights.tolist(), strict=True):
-        panel.sheet.text(box.x1 + 9, up - 2.6, tag, size=TICK_SIZE)
+    box, ends = panel.box, np.array([curve[curve[:, 0].argmax()] for curve in curves.values()])
+    ends = np.clip(panel.place(ends[:, 0], ends[:, 1]), box.min, box.max)
+    places = np.column_stack([np.full(len(ends), box.x1 + 10), spread_out(ends[:, 1], box.y0, box.y1 - 2)])
+    panel.sheet.line(joined(list(np.stack([ends, places], axis=1))), RULE, 0.4)
+    for group in shown.groups:
+        panel.sheet.markers(places[np.isin(list(curves), group.series)], group.colour, 3.2, group.shape)
+    for s, (across, up) in zip(curves, places.tolist(), strict=True):
+        panel.sheet.text(across + 4, up - 2.6, shown.tags[s], size=TICK_SIZE)
 
 
 def _predicted(analysis: Analysis, only: SeriesGroup | None) -> np.ndarray:
@@ -209,7 +209,8 @@ def _legend(groups: list[SeriesGroup]) -> list[tuple[SeriesGroup | None, float, 
     across, row = float(WIDTH), -1
     for group in groups:
         for at, line in enumerate(typeface.wrapped(group.label, (WIDTH - 14) / LABEL_SIZE)):
-            length = typeface.width(line) * LABEL_SIZE + 20
+            # Text in another font has no known width, so it has a row to itself.
+            length = typeface.width(line) * LABEL_SIZE + 20 if typeface.covers(line) else WIDTH
             if at or across + length > WIDTH + 14:
                 across, row = 6, row + 1
             entries.append((None if at else group, across, row, line))

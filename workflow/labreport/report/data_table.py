@@ -10,17 +10,19 @@ from labreport.dataset import cell_name
 from labreport.report.tables import Table
 from labreport.rounding import MISSING, count, exponent, fixed, matched, number
 from labreport.tidy import heading
+from labreport.wording import sentence
 
 MOST_PRINTED, MOST_ON_SCREEN = 30, 10_000  # rows; a browser is slow to set more
 
 
 def data_table(analysis: Analysis, most: int) -> Table:
-    """The points with their fitted values. A long table keeps the flagged and excluded ones first."""
+    """The points with their fitted values. A long table keeps the flagged ones, then those in the fit."""
     dataset, traces = analysis.data, analysis.traces
     flagged = analysis.flagged(most)
-    excluded = [(s, i) for s, trace in enumerate(traces) for i in islice(trace.reasons, most // 2)]
-    every = ((s, i) for s, series in enumerate(dataset.series) for i in range(len(series.x)))
-    wanted = dict.fromkeys([*flagged, *excluded[: most // 2], *islice(every, most)])
+    out = ((s, i) for s, trace in enumerate(traces) for i in trace.reasons)
+    used = ((s, int(i)) for s, trace in enumerate(traces) for i in np.flatnonzero(trace.used))
+    first_out = list(islice(out, most // 5))
+    wanted = dict.fromkeys([*flagged, *first_out, *islice(used, most), *islice(out, most)])
     shown = sorted(islice(wanted, most))
 
     def column(records: Sequence[object], name: str) -> list[float]:
@@ -53,15 +55,16 @@ def data_table(analysis: Analysis, most: int) -> Table:
         (heading("Fitted", noisy.unit), _to_the_scatter(column(traces, "fitted"), typical)),
         (heading("Residual", noisy.unit), _to_the_scatter(residuals, typical)),
     ]
-    notes = [
-        f"out: {traces[s].reasons[i]}" if i in traces[s].reasons else "flagged" * ((s, i) in flagged)
-        for s, i in shown
-    ]
+    # The reasons stand under the table, which leaves it narrow.
+    reasons = list(dict.fromkeys(traces[s].reasons[i] for s, i in shown if i in traces[s].reasons))
+    marks = {why: f"out {at + 1}" if reasons[1:] else "out" for at, why in enumerate(reasons)}
+    notes = [marks.get(traces[s].reasons.get(i, ""), "check" * ((s, i) in flagged)) for s, i in shown]
     named = [*columns.items(), *numbers, *[("Note", notes)] * any(notes)]
     total = sum(len(series.x) for series in dataset.series)
     note = f"{len(shown):,} of the {count(total, 'point')} are shown. All are in data.csv." * (
         total > len(shown)
     )
+    note = " ".join([*(f"{sentence(mark)}: {why.rstrip('.')}." for why, mark in marks.items()), note]).strip()
     rows = [list(row) for row in zip(*(values for _, values in named), strict=True)]
     return Table(
         [name for name, _ in named],

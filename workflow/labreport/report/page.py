@@ -64,7 +64,7 @@ def _on_screen(
     """`table` is data.csv, if it is small enough for the page to hold."""
     css = font_faces() + Markup(fill("report.css", look.templates, paper=look.paper))
     inline = {name: Markup(figure) for name, figure in figures.items()}
-    if analysis.traces and context["tables"]["data"].note:
+    if sum(len(one.x) for one in analysis.data.series) > MOST_PRINTED:
         context = context | {"tables": context["tables"] | {"data": data_table(analysis, MOST_ON_SCREEN)}}
     download = data_uri("text/csv", table) if table else "data.csv"
     return fill(

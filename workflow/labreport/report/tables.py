@@ -70,15 +70,7 @@ def conditions(analysis: Analysis, shown: Contents) -> Table:
     note = (
         "These are over all subjects. The difference is over those measured under both conditions: see below."
     )
-    unequal = (
-        len(rows) == 2 and any(row.is_paired for row in analysis.comparisons[:1]) and _has_unpaired(analysis)
-    )
-    return Table(header, "l" * (len(header) - 3) + "rrr", rows, note * unequal)
-
-
-def _has_unpaired(analysis: Analysis) -> bool:
-    taken = {(one.subject, one.condition) for one in analysis.data.series}
-    return len(taken) < len(analysis.conditions) * len({subject for subject, _ in taken})
+    return Table(header, "l" * (len(header) - 3) + "rrr", rows, note * (shown.unpaired and len(rows) == 2))
 
 
 def parameters(result: Result) -> Table:
@@ -170,39 +162,28 @@ def stretches(analysis: Analysis) -> Table:
 
 def measures(analysis: Analysis) -> Table:
     """Of a response: for one subject a row each, and for several a row for each subject."""
-    every = [one for one in analysis.series if one.measures and analysis.model == "response"]
-    known = [
-        at
-        for at in range(len(every[0].measures) if every else 0)
-        if any(one.measures[at].value is not None for one in every)
+    every = [one for one in analysis.series[:MOST_ROWS] if one.measures and analysis.model == "response"]
+    columns = [
+        (each[0], _measured(each))
+        for each in zip(*(one.measures for one in every), strict=True)
+        if any(p.value is not None for p in each)
     ]
-
-    def shown(p: Parameter) -> str:
-        return (
-            ("no", "yes")[int(p.value)]
-            if p.name == "responder" and p.value is not None
-            else number(p.value, 3)
-        )
-
     if len(every) < 2:
-        return Table(
-            ["Measure", "Value"],
-            "lr",
-            [
-                [heading(sentence(p.name), p.unit), shown(p)]
-                for one in every
-                for at in known
-                for p in [one.measures[at]]
-            ],
-        )
-    header = [
-        sentence(analysis.data.declaration.series),
-        *(sentence(every[0].measures[at].name) for at in known),
-    ]
-    rows = [[one.name, *(shown(one.measures[at]) for at in known)] for one in every[:MOST_ROWS]]
+        rows = [[heading(sentence(p.name), p.unit), *values] for p, values in columns]
+        return Table(["Measure", "Value"], "lr", rows)
     data = analysis.data
+    header = [sentence(data.declaration.series), *(sentence(p.name) for p, _ in columns)]
+    rows = [[one.name, *(values[at] for _, values in columns)] for at, one in enumerate(every)]
     note = f"In {data.y.unit} and {data.x.unit}. Every {data.declaration.series} is in series.csv."
-    return Table(header, "l" + "r" * len(known), rows, note)
+    return Table(header, "l" + "r" * len(columns), rows, note)
+
+
+def _measured(each: Sequence[Parameter]) -> list[str]:
+    """All to the third digit of the largest."""
+    if each[0].name == "responder":
+        return [MISSING if p.value is None else "yes" if p.value else "no" for p in each]
+    decimals = max(0, 2 - exponent(max(abs(p.value or 0) for p in each), 3))
+    return [MISSING if p.value is None else fixed(p.value, decimals) for p in each]
 
 
 def checks(result: Result) -> Table:

@@ -12,7 +12,7 @@ from labreport.result import ConditionResult, Finding, Result
 from labreport.rounding import count, interval, measurement, number
 from labreport.wording import sentence
 
-AMOUNT = r"\(?−?\d[\d.]{0,20}(?: ± \d[\d.]{0,20}\)?)?(?: × 10[⁻⁰¹²³⁴-⁹]+)?"
+AMOUNT = r"(?:\w{1,5} = )?\(?−?\d[\d.]{0,20}(?: ± \d[\d.]{0,20}\)?)?(?: × 10[⁻⁰¹²³⁴-⁹]+)?"
 RATIO = r"[\w·]{1,8}(?:/[\w·]{1,8}){1,3}(?![\w/])"  # as nmol/l/min
 LONGEST_UNIT = 20  # characters
 
