@@ -23,7 +23,7 @@ def test_points_stand_where_the_ticks_say():
     svg = draw(labreport.analyze(pd.DataFrame({"a": x, "b": y})))["fit"]
     dots, _ = (node for node in nodes(svg, "path") if node.get("stroke-linecap") == "round")
     places = np.array(re.findall(r"M([\d.]+) ([\d.]+)", dots.get("d")), float)
-    labels = {node.text: node for node in nodes(svg, "text")}
+    labels = {node.text: node for node in reversed(nodes(svg, "text"))}
     # A label of two digits is 8 pt wide and centred on its tick; a y label's baseline is 2.6 pt below its.
     left, right = (float(labels[text].get("x")) + 4 for text in ("10", "40"))
     low, high = (float(labels[text].get("y")) - 2.6 for text in ("100", "500"))

@@ -101,8 +101,10 @@ def _reported(analysis: Analysis, s: int) -> Iterator[Value]:
     for p in free:
         way = "the fit" if kinds[meaning(p.name)] == 1 else f"the fit’s {p.name}"
         yield Value(p.name, way, *_numbers(p.value, p.uncertainty), p.unit)
+    kinds = Counter(meaning(p.name) for p in series.measures)
     for p in series.measures:
-        yield Value(p.name, "reading it off the samples", *_numbers(p.value, None), p.unit)
+        way = f"reading {'it' if kinds[meaning(p.name)] == 1 else f'the {p.name}'} off the samples"
+        yield Value(p.name, way, *_numbers(p.value, None), p.unit)
     if analysis.model == "response" and series.measures:
         yield from _to_the_peak(analysis, s)
 

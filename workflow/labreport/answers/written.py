@@ -31,10 +31,14 @@ class Answer(NamedTuple):
     unit: str
     label: str = ""
     molar_mass: float | None = None  # of what the experiment measures
+    other_reading: tuple[str, ...] = ()  # of the unit: in nmol/l·min, the minutes may be a factor
 
     def scale(self, unit: str) -> float | None:
         """What takes a number in `unit` to the answer's unit. An answer without one is taken as it stands."""
-        return units.factor(unit, self.unit, self.molar_mass) if unit and self.unit else 1.0
+        if not unit or not self.unit:
+            return 1.0
+        readings = (self.unit, *self.other_reading)
+        return next(filter(None, (units.factor(unit, each, self.molar_mass) for each in readings)), None)
 
 
 def read_answer(text: str, label: str, molar_mass: float | None) -> Answer | None:
@@ -45,7 +49,11 @@ def read_answer(text: str, label: str, molar_mass: float | None) -> Answer | Non
     measured = re.sub(r"^\D*?(?=\(?[-+−]?[.,]?\d)", "", last, count=1)
     label = (names[0] if names else last.removesuffix(measured)).strip(" :") or label
     answer = _measurement(measured.strip())
-    return answer and answer._replace(label=label.rpartition(":")[2], molar_mass=molar_mass)
+    tail = re.search(r"([^\W\d]+)(/[^\W\d]+) ?[*·×] ?([^\W\d]+)\s*$", measured)
+    other = (units.standard(f"{tail[1]}·{tail[3]}{tail[2]}"),) if tail else ()
+    return answer and answer._replace(
+        label=label.rpartition(":")[2], molar_mass=molar_mass, other_reading=other
+    )
 
 
 def _measurement(text: str) -> Answer | None:

@@ -1,6 +1,7 @@
 """The plain residual plot, and the second figure: normal quantiles, spread and influence."""
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.special import ndtri
 
 from labreport.analysis import Analysis
@@ -36,11 +37,11 @@ def _framed(
     return panel
 
 
-def _along(analysis: Analysis, points: MarkedPoints, bins: int) -> tuple[np.ndarray, Scale]:
+def _along(analysis: Analysis, points: MarkedPoints, wide: bool) -> tuple[np.ndarray, Scale]:
     """The variable that was preset."""
     along, axis = (points.y, analysis.data.y) if analysis.noisy == "x" else (points.x, analysis.data.x)
     along = np.where(points.used, along, np.nan)
-    return along, scale_for(along, label_of(axis, True), axis.unit, bins)
+    return along, scale_for(along, label_of(axis, True) if wide else axis.symbol, axis.unit, 6 if wide else 3)
 
 
 def draw_residuals(
@@ -48,9 +49,9 @@ def draw_residuals(
 ) -> None:
     """`in_step`: the panel above is the only one, so each residual can stand under its point."""
     noisy, residual = getattr(analysis.data, analysis.noisy), points.column("residual")
-    (along, x), note = _along(analysis, points, 6), _notes(analysis).get("residuals", "")
+    (along, x), note = _along(analysis, points, wide=True), _notes(analysis).get("residuals", "")
     y = scale_for(np.concatenate([residual, -residual]), f"Residual in {noisy.symbol}", noisy.unit, 4)
-    x = above.x if in_step and analysis.noisy == "y" else x
+    x = replace(above.x, heading="") if in_step and analysis.noisy == "y" else x
     area = (0, bottom, above.box.x1 + 4 if in_step else WIDTH, top)
     panel = _framed(above.sheet, area, x, y, "", note, above.box.x0)
     panel.line([(x.low, 0), (x.high, 0)], RULE, 0.6)
@@ -68,7 +69,7 @@ def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
 
     quantiles, both = _normal_quantiles(scaled), np.concatenate([scaled, [-1, 1]])
     normal = panel(
-        "a", scale_for(quantiles, "Normal quantile", "", 4), scale_for(both, "Scaled residual", "", 4)
+        "a", scale_for(quantiles, "Normal quantile", "", 3), scale_for(both, "Scaled residual", "", 3)
     )
     normal.line([(-9, -9), (9, 9)], RULE, 0.6)
     points.draw(normal, quantiles, scaled)
@@ -77,7 +78,7 @@ def draw_diagnostics(analysis: Analysis, points: MarkedPoints) -> Sheet:
     fitted_scale = scale_for(fitted, f"Fitted {noisy.symbol}", noisy.unit, 3)
     points.draw(panel("b", fitted_scale, scale_for(np.append(size, [0, 1]), "Spread", "", 3)), fitted, size)
 
-    influence, (along, x) = points.column("influence"), _along(analysis, points, 3)
+    influence, (along, x) = points.column("influence"), _along(analysis, points, wide=False)
     points.draw(panel("c", x, scale_for(np.append(influence, 0), "Influence", "", 3)), along, influence)
     return sheet
 

@@ -85,7 +85,9 @@ def unbroken(text: str, units: tuple[str, ...] = ()) -> Markup:
     parts = _amounts(units).split(text)
     return Markup(
         "".join(
-            f'<span class="n">{escape(part)}</span>' if at % 2 and re.search("[ /]", part) else escape(part)
+            f'<span class="n">{escape(part)}</span>'
+            if at % 2 and re.search(r"/|\d\)? [^\d=]", part)
+            else escape(part)
             for at, part in enumerate(parts)
         )
     )
