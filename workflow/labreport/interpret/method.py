@@ -131,6 +131,8 @@ def method(plan: Plan, fitted: list[FittedSeries], combined: Combined, by_means:
             f"The result and all intervals allow for {'signs of ' * (not known)}{listed(allowed)}; "
             "the ± of a parameter in the table is that of plain least squares."
         )
+    if plan.choice.shapes and len(fitted) > 1:
+        sentences.append("The ± also includes the doubt about when the peak was, which they all share.")
     if constants := uncertain(plan):
         sentences.append(f"The result’s ± includes that of {listed(constants)}.")
     if profiled := list(dict.fromkeys(name for one in solved for name in one.estimates.profiled)):

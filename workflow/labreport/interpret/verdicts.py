@@ -41,6 +41,8 @@ def on_rivals(table: tuple[Rival, ...], verdict: Verdict | None, checks: tuple[C
         return ""
     code, rival, lead = verdict
     shape = next((check.outcome for check in checks if check.name in ("Curvature", "Shape")), "")
+    if code == "flat" and any(check.name == "Trend" and check.outcome == "passed" for check in checks):
+        code = "too-few"  # AICc's penalty for so few points hides a slope that its interval shows
     sentence = BESIDE_THE_CHECK.get((code, shape), VERDICTS[code])
     return sentence.format(
         own=_called(table[0]), rival=rival and _called(rival.row), lead=rounding.fixed(lead, 0)

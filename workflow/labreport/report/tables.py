@@ -210,6 +210,7 @@ def rivals(result: Analysis) -> Table:
         ["Model", heading("MSE", product((getattr(result.data, result.noisy).unit, 2))), "R²", "AICc"],
         "lrrr",
         rows,
+        stacks=False,
     )
 
 

@@ -96,7 +96,7 @@ def unbroken(text: str, units: tuple[str, ...] = ()) -> Markup:
 @lru_cache(maxsize=64)
 def _amounts(units: tuple[str, ...]) -> re.Pattern[str]:
     unit = "|".join(
-        [RATIO, *(rf"{re.escape(each)}(?!\w)" for each in units if 0 < len(each) <= LONGEST_UNIT)]
+        [RATIO, *(rf"{re.escape(each)}²?(?!\w)" for each in units if 0 < len(each) <= LONGEST_UNIT)]
     )
     return re.compile(rf"((?<![\w.]){AMOUNT}(?: (?:{unit}))?|(?<![\w/]){RATIO})")
 
