@@ -315,6 +315,13 @@ def test_settings_are_for_the_grader_alone(analyze, text, keys, to_student, to_g
     assert to_grader in " ".join(finding.advice for finding in result.findings)
 
 
+@pytest.mark.parametrize(("name", "added"), [("Lap time", True), ("Running time", False)])
+def test_the_names_that_a_student_is_told_settle_the_question_of_laps(analyze, name, added):
+    result = analyze(table(f"Position (m),{name} (s)", enumerate((0.75, 0.8, 0.8, 0.85, 0.85, 0.9), 1)))
+    assert not any(finding.code == "lap-times" and finding.matters for finding in result.findings)
+    assert result.data.series[0].x[-1] == pytest.approx(4.95 if added else 0.9)
+
+
 def test_an_unreadable_file_is_shown_its_own_experiment(analyze):
     assert "Period (s)" in on_screen(analyze("see my notebook", name="data/pendulum/ann.csv"))
     assert "Position (m)" in on_screen(analyze(roll(1), y_error="-1"))

@@ -26,6 +26,7 @@ EVERYDAY_SPEED = 2.4  # m/s
 NEAR_GRAVITY = 0.25
 STEEPEST = 4.0  # m/s², of a ball on a ramp
 MOST_DOUBTED = 8  # stations. Of more, laps start too late to pass for running times
+RUNNING = "running time"  # the name with which a student settles the question
 Verdict = Literal["running", "probably running", "either", "lap"]
 
 
@@ -173,6 +174,8 @@ def settle_laps(
 ) -> tuple[list[Series], Finding | None]:
     """The series with running times (none if that cannot be settled), and what is to be said of it."""
     unit, series = units.per(y_unit, x_unit), [roll.series for roll in rolls]
+    if not told and all(RUNNING in roll.title.lower() for roll in rolls):
+        told = "running"
     verdicts = [told or _verdict(roll, x_unit, y_unit) for roll in rolls]
     for at, one in enumerate(series):
         if (
