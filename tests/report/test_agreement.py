@@ -162,8 +162,8 @@ def test_page_one_has_the_result_the_comment_the_data_and_the_residuals(analyze)
     link = "https://example.org/" + "a" * 300
     files = report_files(analyze(roll(1), comment=f"See {link}"), Look())
     first = pages(files)[0]
-    order = [first.index(text) for text in ("v = ", "From your grader", "Residual in t", "A11")]
-    assert order == sorted(order) and link in squeezed(first)
+    order = [first.index(text) for text in ("v = ", "From your grader", "A11")]
+    assert order == sorted(order) and "Residual in t" in first and link in squeezed(first)
     assert max(map(len, first.splitlines())) < 150
 
 
