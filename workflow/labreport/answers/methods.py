@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labreport import units
 from labreport.analysis import Analysis
 from labreport.answers.curves import by_curves
 from labreport.answers.lines import by_lines
-from labreport.answers.points import Sample, Value, mean_and_error, merged, point_sets
+from labreport.answers.points import Sample, Value, line, mean_and_error, merged, point_sets
 from labreport.answers.quantities import SLOPE, STRAIGHT, in_unit, names
 from labreport.fit.estimate import t_quantile
+from labreport.fit.measures import mean_by_x
 from labreport.ingest.cells.answer import meaning
 
 MOST_ALONE = 5  # among more series, one would match almost any answer by chance
@@ -40,9 +42,10 @@ class Method(NamedTuple):
 
 def conditions(analysis: Analysis) -> dict[str, list[int]]:
     """The series that may be averaged together."""
-    groups: dict[str, list[int]] = {}
+    groups: dict[str, list[int]] = {each.name: [] for each in analysis.conditions}
     for s, series in enumerate(analysis.series):
         groups.setdefault(series.condition, []).append(s)
+    groups = {name: members for name, members in groups.items() if members}
     return groups if len(groups.keys() - {""}) > 1 else {"": list(range(len(analysis.series)))}
 
 
@@ -61,7 +64,7 @@ def sound_methods(analysis: Analysis) -> list[Method]:
 
     def worked(sample: Sample) -> list[Value]:
         curved = analysis.model not in STRAIGHT
-        refit = curved and len(analysis.series) <= MOST_REFITTED
+        refit = curved and bool(analysis.expression) and len(analysis.series) <= MOST_REFITTED
         # A curve's own "slope" is no straight line's.
         lines = not curved or all(p.name != SLOPE for p in analysis.series[0].parameters)
         return [
@@ -98,6 +101,28 @@ def _reported(analysis: Analysis, s: int) -> Iterator[Value]:
     for p in free:
         way = "the fit" if kinds[meaning(p.name)] == 1 else f"the fit’s {p.name}"
         yield Value(p.name, way, *_numbers(p.value, p.uncertainty), p.unit)
+    kinds = Counter(meaning(p.name) for p in series.measures)
+    for p in series.measures:
+        way = f"reading {'it' if kinds[meaning(p.name)] == 1 else f'the {p.name}'} off the samples"
+        yield Value(p.name, way, *_numbers(p.value, None), p.unit)
+    if analysis.model == "response" and series.measures:
+        yield from _to_the_peak(analysis, s)
+
+
+def _to_the_peak(analysis: Analysis, s: int) -> Iterator[Value]:
+    """The rate of rise, from the samples up to the highest."""
+    data, used = analysis.data, analysis.traces[s].used
+    t, level = mean_by_x(data.series[s].x[used], data.series[s].y[used])
+    top, unit = int(level.argmax()), units.per(data.y.unit, data.x.unit)
+    slope, error, _ = line(t[: top + 1], level[: top + 1])
+    yield Value(
+        "result",
+        "the increase over the time to the peak",
+        (level[top] - level[0]) / (t[top] - t[0]),
+        np.nan,
+        unit,
+    )
+    yield Value("result", "a line through the samples up to the peak", slope, error, unit)
 
 
 def _numbers(value: float | None, error: float | None) -> tuple[float, float]:

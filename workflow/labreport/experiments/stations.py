@@ -26,6 +26,7 @@ EVERYDAY_SPEED = 2.4  # m/s
 NEAR_GRAVITY = 0.25
 STEEPEST = 4.0  # m/s², of a ball on a ramp
 MOST_DOUBTED = 8  # stations. Of more, laps start too late to pass for running times
+RUNNING = "running time"  # the name with which a student settles the question
 Verdict = Literal["running", "probably running", "either", "lap"]
 
 
@@ -173,6 +174,8 @@ def settle_laps(
 ) -> tuple[list[Series], Finding | None]:
     """The series with running times (none if that cannot be settled), and what is to be said of it."""
     unit, series = units.per(y_unit, x_unit), [roll.series for roll in rolls]
+    if not told and all(RUNNING in roll.title.lower() for roll in rolls):
+        told = "running"
     verdicts = [told or _verdict(roll, x_unit, y_unit) for roll in rolls]
     for at, one in enumerate(series):
         if (
@@ -206,7 +209,7 @@ def _doubt(series: Series, seen: str, unit: str, open_: bool) -> Finding:
     )
     message = (
         f"{seen} may be lap times, each from the station before, which would give about {as_laps}. As "
-        f"running times they give about {as_running}. Set times: lap or times: running to say which they are."
+        f"running times they give about {as_running}. Name the column “Lap time” or “Running time”."
     )
     if open_:
         return Finding(
@@ -222,8 +225,8 @@ def _laps_added(seen: str, told: bool) -> Finding:
         message = f"{seen} are lap times, each from the station before. They were added up to running times."
         return Finding(code="lap-times", title=title, message=message, matters=False)
     message = (
-        f"{seen} do not grow from station to station, so they were taken as lap times and added up. Set "
-        "times: lap to confirm this, or times: running if it is wrong."
+        f"{seen} do not grow from station to station, so they were taken as lap times and added up. Name "
+        "the column “Lap time” to confirm this, or “Running time” if it is wrong."
     )
     return Finding(code="lap-times", title=title, message=message, config="times: lap")
 

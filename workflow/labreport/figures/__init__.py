@@ -13,7 +13,10 @@ def draw(analysis: Analysis) -> dict[str, bytes]:
     if analysis.traces:
         points = MarkedPoints(analysis)
         with np.errstate(all="ignore"):
-            sheets = {"fit": draw_fit(analysis, points), "diagnostics": draw_diagnostics(analysis, points)}
+            sheets = {
+                "fit": draw_fit(analysis, points, grid=True),
+                "diagnostics": draw_diagnostics(analysis, points),
+            }
     else:
         empty = Sheet(20)
         empty.text(0, 7, "No figure: the report says why.", colour=GREY)

@@ -4,7 +4,8 @@ import math
 from statistics import fmean
 
 from labreport import rounding
-from labreport.fit.combine import Combined, conditions
+from labreport.fit.combine import Combined
+from labreport.fit.compare import conditions
 from labreport.fit.estimate import mean_of, symmetric
 from labreport.fit.plan import Plan
 from labreport.fit.series import FittedSeries, Solved
@@ -99,7 +100,7 @@ def _combining(plan: Plan, fitted: list[FittedSeries], combined: Combined) -> st
     noun, named = plan.experiment.series, [name for name in conditions(fitted) if name]
     if combined.is_difference:
         return f"Each {noun} has its own fit, and the result is the difference between the two conditions."
-    mean = f"the mean for {named[0]}, the first condition" if len(named) > 1 else "their mean"
+    mean = f"the mean for {named[0]}, with which the others are compared" if len(named) > 1 else "their mean"
     subjects = [(one.series.condition, one.series.subject) for one in fitted if one.series.subject]
     if len(set(subjects)) < len(subjects):
         noun, mean = "series", f"{mean}, with each subject’s repeats averaged first"
@@ -130,6 +131,8 @@ def method(plan: Plan, fitted: list[FittedSeries], combined: Combined, by_means:
             f"The result and all intervals allow for {'signs of ' * (not known)}{listed(allowed)}; "
             "the ± of a parameter in the table is that of plain least squares."
         )
+    if plan.choice.shapes and len(fitted) > 1:
+        sentences.append("The ± also includes the doubt about when the peak was, which they all share.")
     if constants := uncertain(plan):
         sentences.append(f"The result’s ± includes that of {listed(constants)}.")
     if profiled := list(dict.fromkeys(name for one in solved for name in one.estimates.profiled)):
