@@ -150,6 +150,7 @@ def _model(click: Click) -> Keys:
 def _reading(click: Click) -> Keys:
     """Only the fields that were changed: a name in config.yaml has no box to tick."""
     changes: Keys = {}
+    columns = dict(click.now.get("columns", {}))
     for field in click.form.getlist("changed") or [*TEXTS, *LISTS, *click.form]:
         letters: Any = click.form.getlist(field)
         letters = letters[0] if len(letters) == 1 else letters or None
@@ -160,7 +161,7 @@ def _reading(click: Click) -> Keys:
         elif field in ROLES:
             changes[field] = letters
         elif field.startswith(COLUMN):
-            columns = {**changes.get("columns", click.now.get("columns", {})), field[len(COLUMN) :]: letters}
+            columns[field.removeprefix(COLUMN)] = letters
             changes["columns"] = {name: where for name, where in columns.items() if where}
     if any(changes.get(key) for key in (*ROLES, "columns", *LISTS, "spacing")):
         changes["experiment"] = click.text("experiment") or None
