@@ -1,6 +1,5 @@
 """index.html, in a real browser."""
 
-
 import numpy as np
 import pytest
 from classroom import analysis, timings, unreadable

@@ -13,6 +13,7 @@ from labreport.figures.scale import Scale
 from labreport.figures.svg import WIDTH
 from labreport.rounding import number, with_unit
 
+FOOT = 26  # points below the axes, for their ticks and heading
 MOST_TARGETS = 1_500  # beyond this many points, only those that a finding names can be clicked
 
 
@@ -60,4 +61,5 @@ def plot_of(analysis: Analysis) -> Plot | None:
             )
     axes = box.x0, sheet.height - box.y1, box.width, box.height
     targets.sort(key=lambda target: target.left)
+    sheet.height = min(sheet.height, round(sheet.height - box.y0 + FOOT))  # the rest is in the report
     return Plot(Markup(sheet.svg().decode()), WIDTH, sheet.height, axes, sheet.plot.x, targets)
