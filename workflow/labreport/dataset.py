@@ -16,6 +16,7 @@ class Axis(Struct, frozen=True, kw_only=True):
     symbol: str
     unit: str = ""  # in its standard spelling, or as written if unknown
     assumed: bool = False  # the file named no unit
+    told: bool = False  # only a setting did
     numbered: bool = False  # it numbers its stations, which takes none
     calculation: Calculation | None = None  # from the file's columns, unless it is one of them as it stands
     source: str = ""  # then, the column whose cells stand for it

@@ -38,6 +38,8 @@ def mark(tmp_path):
         ({"answer": f"{V} ± {ERROR}"}, 2),
         ({"answer": f"2.900 ± {ERROR} m/s"}, 4),
         ({"text": GOOD.replace(" (s)", ""), "reviewed": True}, 2),
+        ({"text": GOOD.replace(" (s)", ""), "x_unit": "s"}, 2),
+        ({"x_unit": "s", "y_unit": "m"}, 0),
         ({"text": GOOD.replace("Position (m)", "Position"), "reviewed": True}, 2),
         ({"text": GOOD.replace("Position (m)", "Station"), "reviewed": True}, 0),
         ({"expected": "3 m/s", "reviewed": True}, 16),

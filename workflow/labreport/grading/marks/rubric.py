@@ -74,7 +74,11 @@ def _units(analysis: Analysis) -> Judgement:
     data, claim = analysis.data, analysis.claim
     columns = list(data.columns.values()) or [data.x, data.y]
     # Of a column that no experiment describes, nobody knows whether it should have a unit. One of two should.
-    bare = [axis for axis in columns if (axis.assumed and not axis.numbered) or axis.unit == SOME_UNIT]
+    bare = [
+        axis
+        for axis in columns
+        if ((axis.assumed or axis.told) and not axis.numbered) or axis.unit == SOME_UNIT
+    ]
     bare = bare if any(axis.unit for axis in columns) or not data.declaration.is_open else columns
     names = [f"“{axis.label}”" for axis in bare]
     names += ["your answer"] if claim and claim.checked and not claim.has_unit else []

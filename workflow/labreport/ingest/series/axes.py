@@ -11,6 +11,7 @@ from labreport.dataset import Axis, Dataset, Readings
 from labreport.errors import UserError
 from labreport.experiments.schema import Experiment, Way
 from labreport.experiments.working import Constant, axis_calculations, constants_of
+from labreport.ingest.cell import CLOCK, MEASURE
 from labreport.ingest.columns.matcher import Match
 from labreport.ingest.columns.notes import stated_unit
 from labreport.ingest.layout.table import Column
@@ -30,18 +31,26 @@ def column_axis(name: str, runs: list[Run], matches: list[Match], settings: Read
     variable, unit = experiment.columns[name], next(filter(None, (run.units[name] for run in runs)), "")
     if found and found.numbered and variable.numbered and not (variable.step or unit or settings.x_values):
         return Axis(label=sentence(variable.numbered), symbol="n", unit=variable.numbered)
+    columns = (run.columns[name] for run in runs)
+    told = bool(settings.x_unit or settings.y_unit) and bool(unit) and not any(map(_names_a_unit, columns))
     if not (variable.names or variable.label or variable.unit):
-        return Axis(label=_shared_name(name, runs) or name, symbol=name, unit=unit)
+        return Axis(label=_shared_name(name, runs) or name, symbol=name, unit=unit, told=told)
     declared = experiment.unit(name)
     stated = (stated_unit(match.table, units.dimension(declared)) for match in matches if declared)
-    unit = unit or next(filter(None, stated), "")
+    noted = next(filter(None, stated), "") if told or not unit else ""
+    unit = unit or noted
     return Axis(
         label=experiment.label(name),
         symbol=experiment.shown(name),
         unit=unit or declared,
         assumed=bool(declared and not unit),
+        told=told and not noted,
         numbered=bool(found and found.numbered),
     )
+
+
+def _names_a_unit(column: Column) -> bool:
+    return bool(column.header.unit) or MEASURE in column.kinds or CLOCK in column.kinds
 
 
 def with_some_unit(x: Axis, y: Axis, column: Column, settings: ReadSettings) -> Axis:
