@@ -40,7 +40,7 @@ def _check_columns(experiment: Experiment) -> None:
     if len(experiment.columns) > MOST_COLUMNS or formulas > MOST_FORMULAS:
         raise UserError(f"it may have {MOST_COLUMNS} `columns`, with {MOST_FORMULAS} formulas under `from`")
     for name in (*experiment.columns, *experiment.constants):
-        if names_in(name) != [name] or name in FUNCTIONS:
+        if names_in(name) != (name,) or name in FUNCTIONS:
             raise UserError(f"{name!r} cannot stand in a formula: call it by one word, such as d or m1")
     if both := experiment.columns.keys() & experiment.constants.keys():
         raise UserError(f"{min(both)} is in both `columns` and `constants`")

@@ -38,9 +38,10 @@ class Step(NamedTuple):
 Steps = tuple[Step, ...]  # the last one gives the result
 
 
-def names_in(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def names_in(text: str) -> tuple[str, ...]:
     """The names in a formula, in order of appearance."""
-    return list(dict.fromkeys(m["name"] for m in TOKEN.finditer(text.translate(SPELLINGS)) if m["name"]))
+    return tuple(dict.fromkeys(m["name"] for m in TOKEN.finditer(text.translate(SPELLINGS)) if m["name"]))
 
 
 def replaced(text: str, words: Mapping[str, str]) -> str:

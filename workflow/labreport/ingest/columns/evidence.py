@@ -57,9 +57,15 @@ def rank(header: Header, experiment: Experiment, name: str) -> Rank:
 
 
 def symbols(variable: Variable, name: str) -> list[str]:
-    return [name, *(_squeezed(each) for each in variable.names if is_symbol(each))]
+    return [name, *_symbols_among(variable.names)]
 
 
+@lru_cache(maxsize=1024)
+def _symbols_among(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(_squeezed(each) for each in names if is_symbol(each))
+
+
+@lru_cache(maxsize=1024)
 def _squeezed(name: str) -> str:
     return re.sub(r"[\s_]|\{|\}", "", name).replace("∆", "Δ").replace("−", "-")
 

@@ -119,6 +119,8 @@ def one_name(
 ) -> list[Column]:
     """Beside one time, "Position" and "Height" are two quantities, not two runs. One is taken."""
     bare = [column for column in columns if not column.header.run and column.header.text]
+    if len(bare) < 2:
+        return columns
     best = max(bare, key=lambda column: (*merit(column), "total" in column.header.tags), default=None)
     others = [column for column in bare if best and folded(column.header.name) != folded(best.header.name)]
     return [column for column in columns if column not in others]
