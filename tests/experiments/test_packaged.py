@@ -157,7 +157,7 @@ def test_a_filled_in_template_reads_back_with_no_settings(tmp_path, name):
     experiment, path = packaged()[name], tmp_path / "blank.xlsx"
     write_blank(name, path, tmp_path)
     book = openpyxl.load_workbook(path)
-    for column, key in enumerate(experiment.ways()[0].columns, 1):
+    for column, key in enumerate(experiment.ways[0].columns, 1):
         for row, value in enumerate(experiment.columns[key].example, 6):
             book.active.cell(row, column, value)
     book.save(path)

@@ -14,6 +14,7 @@ from labreport.errors import UserError
 from labreport.look import Look
 from labreport.report.folder import report_files
 from labreport.templating import fill
+from PIL import Image
 from pypdf import PdfReader
 
 PLAIN = Look()
@@ -92,6 +93,30 @@ def test_a_missing_glyph_is_shown_as_its_code_and_named(tmp_path, capsys):
     files = report(tmp_path, roll(1), Look(course="Lab \U0010fffd"))
     assert "Lab [U+10FFFD]" in printed(files)
     assert "U+10FFFD" in capsys.readouterr().err
+
+
+def picture(pdf):
+    done = subprocess.run(["pdftoppm", "-r", "150", "-gray", "-l", "1"], input=pdf, capture_output=True)
+    return np.asarray(Image.open(io.BytesIO(done.stdout)), int)
+
+
+def test_labels_gathered_for_print_stand_where_they_stood(tmp_path, monkeypatch):
+    text = "Ω<b>&'s size,Длина\n1,2\n2,4.1\n3,5.9\n4,8.2\n5,9.9\n6,12.3\n"
+    gathered = picture(report(tmp_path, text)["pdf"])
+    monkeypatch.setattr("labreport.report.page.gathered", str)
+    whole = picture(report(tmp_path, text)["pdf"])
+    # A letter may move by a quarter of a pixel. One that is lost, or a whole pixel off, turns white to black.
+    assert whole.min() < 50 and np.abs(gathered - whole).max() < 120
+
+
+def test_without_the_subsetter_only_our_own_small_fonts_go_in_whole(tmp_path, monkeypatch):
+    cut = report(tmp_path, roll(1))
+    foreign = report(tmp_path, roll(1), Look(course="Физика"))
+    monkeypatch.setattr("labreport.report.pdf.can_subset", lambda: False)
+    whole = report(tmp_path, roll(1))
+    assert (picture(whole["pdf"]) == picture(cut["pdf"])).all()
+    assert "Velocity from station timings" in printed(whole) and 50_000 < len(whole["pdf"]) < 80_000
+    assert report(tmp_path, roll(1), Look(course="Физика")) == foreign
 
 
 def test_a_template_can_embed_its_own_assets_and_load_nothing_else(tmp_path, capsys):

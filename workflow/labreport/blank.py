@@ -21,7 +21,7 @@ def write_blank(name: str, out: Path, course: Path) -> None:
     experiment = parse_settings({"experiment": name}, load_config(course).declared).known[name]
     if out.suffix.lower() != ".xlsx" or out.exists():
         raise UserError(f"--out must be a new file that ends in .xlsx, which {out} is not")
-    names = experiment.ways()[0].columns
+    names = experiment.ways[0].columns
     with replacing(out) as draft, xlsxwriter.Workbook(draft) as book:
         book.set_properties({"created": datetime(1980, 1, 1)})
         sheet = book.add_worksheet("Data")

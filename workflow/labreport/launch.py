@@ -9,6 +9,7 @@ from pathlib import Path
 from labreport.course import DATA, STATE
 from labreport.errors import UserError
 from labreport.pipeline.overrides import last_overrides
+from labreport.pipeline.workers import start_early
 from labreport.resources import ROOT, SNAKEFILE
 
 
@@ -19,6 +20,7 @@ def launch(course: Path, rest: list[str]) -> None:
     # Not --directory, which the Slurm executor does not pass on to its jobs.
     os.chdir(course)
     _find_a_home()
+    start_early()
     from snakemake.cli import main
 
     profile = ROOT / "profiles" / "default"

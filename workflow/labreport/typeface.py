@@ -27,6 +27,11 @@ def covers(text: str) -> bool:
     return text.isprintable() and (text.isascii() or _advances().keys() >= set(text))
 
 
+def has_all(text: str) -> bool:
+    """Whether no other font is needed."""
+    return all(character.isspace() for character in set(text) - _advances().keys())
+
+
 def is_shaped(text: str) -> bool:
     """Whether it runs from right to left or its letters join, which a printed figure cannot set."""
     return not text.isascii() and any(

@@ -3,6 +3,10 @@
 from labreport.pipeline.overrides import given
 from labreport.pipeline.plan import load_plan
 from labreport.pipeline.runner import Runner
+from labreport.pipeline.workers import start_early
+
+if workflow.is_main_process:
+    start_early()
 
 overrides = given(workflow.config_settings.configfiles, workflow.config_settings.config)
 plan = load_plan(config, overrides, workflow.is_main_process)

@@ -70,7 +70,7 @@ def environment() -> dict[str, str]:
     """Whatever can change a byte of the results."""
     import numpy as np
 
-    from labreport.report.pdf import load_weasyprint
+    from labreport.report.pdf import can_subset, load_weasyprint
 
     text = load_weasyprint().text.ffi
     code = hashlib.sha256(b"".join(path.read_bytes() for path in package_files().values()))
@@ -80,7 +80,7 @@ def environment() -> dict[str, str]:
         "Python": platform.python_version(),
         "system": " ".join([platform.system(), platform.machine(), *instructions]),
         "Pango": str(text.pango.pango_version()),
-        "HarfBuzz-Subset": "yes" if text.harfbuzz_subset else "no",
+        "HarfBuzz-Subset": "yes" if can_subset() else "no",
         "installed fonts": _fonts(),
         **libraries(),
     }

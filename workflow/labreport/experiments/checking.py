@@ -65,7 +65,7 @@ def _check_ways(experiment: Experiment) -> None:
         TopologicalSorter(uses).prepare()
     except CycleError as error:
         raise UserError(f"`from` goes round in a circle: {' from '.join(error.args[1])}") from None
-    for way in experiment.ways():
+    for way in experiment.ways:
         if len(set(experiment.sources(way))) < 2:
             raise UserError("`x` and `y` must use two columns or more between them")
         axis_calculations(experiment, way, constants_of(experiment.constants), {})
@@ -85,7 +85,7 @@ def _check_alternatives(experiment: Experiment, names: list[str]) -> None:
 
 def _check_result(experiment: Experiment) -> None:
     settings, constants = parse_settings(experiment.defaults), constants_of(experiment.constants)
-    x, y = axis_calculations(experiment, experiment.ways()[0], constants, {})
+    x, y = axis_calculations(experiment, experiment.ways[0], constants, {})
     model = choose(settings, experiment, x.unit, y.unit)
     if not experiment.result:
         return

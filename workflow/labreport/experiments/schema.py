@@ -1,6 +1,7 @@
 """What an experiment declares. docs/experiments.md describes each key."""
 
 from collections.abc import Container, Iterator
+from functools import cached_property
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -57,7 +58,7 @@ class Way(NamedTuple):
     steps: dict[str, str]  # the formula of each column that is worked out on the way
 
 
-class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
     name: str
     extends: str = ""
     title: str = ""
@@ -114,6 +115,7 @@ class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         """Whether it says nothing of its two columns, so that any two will do."""
         return len(self.columns) == 2 and not any(each.names or each.unit for each in self.columns.values())
 
+    @cached_property
     def ways(self) -> list[Way]:
         """The most direct first."""
         return list(self._ways(Way(self.x, self.y, (), {})))

@@ -4,6 +4,7 @@ Importing the libraries takes longer than ten reports, so each worker does it on
 compute: the caller writes the files, so a worker that is killed leaves nothing half-written.
 """
 
+import atexit
 import errno
 import gc
 import locale
@@ -19,6 +20,8 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from multiprocessing.connection import Connection
 from queue import LifoQueue
 from typing import Any
@@ -28,6 +31,7 @@ from labreport.resources import ONE_THREAD
 
 # WeasyPrint leaks about 25 kB a report in C, so a worker is replaced after this many seconds of work.
 WORKING_LIFE = 30
+SLOW_TO_LOAD = ("labreport.ingest", "pint", "labreport.interpret", "scipy.stats", "labreport.figures")
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -85,13 +89,34 @@ class Worker:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
+_early: list[Worker] = []
+
+
+@cache
+def start_early() -> None:
+    """Snakemake takes a second to start, on one processor. Another can load the libraries meanwhile."""
+    if _processors() > 1:
+        _early.append(Worker())
+        atexit.register(_early[0].kill)
+
+
+def _another() -> Worker:
+    try:
+        return _early.pop()
+    except IndexError:
+        return Worker()
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class WorkerPool:
     """Starts workers as they are needed, up to `size` and to the processors at hand."""
 
     def __init__(self, size: int) -> None:
-        processors = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._idle: LifoQueue[Worker | None] = LifoQueue()
-        for _ in range(max(1, min(size, processors or 1))):
+        for _ in range(max(1, min(size, _processors()))):
             self._idle.put(None)
         self._started: list[Worker] = []
         self.stopped = False
@@ -109,7 +134,7 @@ class WorkerPool:
             if self.stopped:
                 raise Stopped
             if worker is None or worker.process.poll() is not None:
-                worker = Worker()
+                worker = _another()
                 self._started.append(worker)
             return worker.call(step, arguments, timeout)
         except Failure:
@@ -146,6 +171,7 @@ def serve(descriptor: int, parent: int) -> None:
 
     connection, modules = Connection(descriptor), 0
     with suppress(EOFError, ConnectionError):
+        _load_until_asked(connection)
         while True:
             step, arguments = connection.recv()
             connection.send(_answer(getattr(steps, step), arguments))
@@ -154,6 +180,15 @@ def serve(descriptor: int, parent: int) -> None:
             if modules != len(sys.modules):
                 modules = len(sys.modules)
                 gc.freeze()
+
+
+def _load_until_asked(connection: Connection) -> None:
+    for name in SLOW_TO_LOAD:
+        if not connection.poll():
+            import_module(name)
+    if not connection.poll():
+        with suppress(UserError):  # the step that needs Pango will say that it is missing
+            import_module("labreport.report.pdf").load_weasyprint()
 
 
 def _answer(step: Callable[..., object], arguments: tuple[Any, ...]) -> object:

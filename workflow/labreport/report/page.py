@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from labreport import typeface
 from labreport.analysis import Analysis
 from labreport.errors import warn
 from labreport.figures import draw
@@ -16,6 +17,7 @@ from labreport.look import Look
 from labreport.report import tables, text, typeset
 from labreport.report.by_hand import workings
 from labreport.report.data_table import MOST_ON_SCREEN, MOST_PRINTED, data_table
+from labreport.report.lettering import gathered
 from labreport.report.pdf import is_attachable, to_pdf
 from labreport.resources import library_version
 from labreport.result import Result
@@ -31,15 +33,18 @@ def render(analysis: Analysis, images: Mapping[str, bytes], table: bytes, look: 
     figures = {name: image.decode() for name, image in images.items()}
     attached = table if analysis.traces and not context["too_large"] else None
     css = fill("report.css", look.templates, paper=look.paper)
-    pdf, missing = to_pdf(
-        _printed(context, figures, {}, look), css, attached, hints=look.templates is not None
-    )
+
+    def printing(codes: dict[int, str]) -> tuple[bytes, set[str]]:
+        html = _printed(context, figures, codes, look)
+        overridden = look.templates is not None
+        our_fonts = not overridden and typeface.has_all("".join([html, *figures.values()]))
+        return to_pdf(html, css, attached, hints=overridden, small_fonts=our_fonts)
+
+    pdf, missing = printing({})
     if missing:
         codes = {ord(character): f"[U+{ord(character):04X}]" for character in sorted(missing)}
         warn(f"{analysis.dataset}: no installed font has {', '.join(codes.values())}, so the PDF shows codes")
-        pdf, _ = to_pdf(
-            _printed(context, figures, codes, look), css, attached, hints=look.templates is not None
-        )
+        pdf, _ = printing(codes)
     return {"pdf": pdf, "html": _on_screen(analysis, context, figures, look, attached).encode()}
 
 
@@ -83,7 +88,7 @@ def _printed(context: dict[str, Any], figures: Mapping[str, str], codes: dict[in
     def spelled(source: str) -> str:
         return source.translate(codes) if codes else source
 
-    uris = {name: data_uri("image/svg+xml", spelled(figure).encode()) for name, figure in figures.items()}
+    uris = {name: data_uri("image/svg+xml", gathered(spelled(svg)).encode()) for name, svg in figures.items()}
     return spelled(
         fill("report.html", look.templates, **context, printed=True, figures=uris, missing_glyphs=bool(codes))
     )

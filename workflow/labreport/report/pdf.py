@@ -12,6 +12,8 @@ from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
 
+import pydyf
+
 from labreport.errors import UserError, warn
 from labreport.resources import FONT_FAMILY, FONTS
 from labreport.templating import data_uri
@@ -59,10 +61,13 @@ def is_attachable(table: bytes) -> bool:
     return len(table) * len(zlib.compress(piece)) / len(piece) <= MOST_ATTACHED_BYTES
 
 
-def to_pdf(html: str, css: str, table: bytes | None, hints: bool) -> tuple[bytes, set[str]]:
+def to_pdf(
+    html: str, css: str, table: bytes | None, hints: bool, small_fonts: bool
+) -> tuple[bytes, set[str]]:
     """The PDF, and the characters in it for which no font has a glyph.
 
     `hints` honours attributes such as an image's height, which only a course's own templates use.
+    `small_fonts` says that the page needs no fonts but ours, which add 45 kB if they go in whole.
     """
     weasyprint = load_weasyprint()
     stylesheet, fonts = _styles(css)
@@ -87,8 +92,26 @@ def to_pdf(html: str, css: str, table: bytes | None, hints: bool) -> tuple[bytes
             pdf_variant="pdf/a-3b",
             attachments=attachments,
             presentational_hints=hints,
+            # Without HarfBuzz-Subset, cutting the fonts takes as long as all the rest.
+            full_fonts=small_fonts and not can_subset(),
+            finisher=_compress_once,
         )
     return pdf, missing
+
+
+def can_subset() -> bool:
+    return bool(load_weasyprint().text.ffi.harfbuzz_subset)
+
+
+def _compress_once(document: Any, pdf: pydyf.PDF) -> None:
+    """pydyf would compress each stream twice, for the file and for its identifier, at the slowest level."""
+    for stream in pdf.objects:
+        if isinstance(stream, pydyf.Stream) and stream.compress:
+            content = (
+                pydyf.Stream(stream.stream).data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            )
+            stream.stream, stream.compress = [zlib.compress(content)], False
+            stream.extra["Filter"] = "/FlateDecode"
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Table(Struct, frozen=True):
 
 def example(experiment: Experiment) -> Table:
     """A table that would be read as this experiment."""
-    names = experiment.ways()[0].columns
+    names = experiment.ways[0].columns
     rows = zip_longest(*(map(number, experiment.columns[name].example) for name in names), fillvalue="…")
     header = [heading(experiment.label(name), experiment.unit(name)) for name in names]
     return Table(header, "r" * len(names), [list(row) for row in rows] or [["…"] * len(names)], stacks=False)

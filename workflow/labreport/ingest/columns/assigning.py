@@ -84,7 +84,7 @@ class Search(Struct, frozen=True, eq=False, dict=True):
 def assign(pool: Pool, experiment: Experiment, aid: Aid) -> Assignment:
     """The best of the experiment's ways. It may lack variables."""
     search = Search(pool, experiment, aid)
-    every = experiment.ways()
+    every = experiment.ways
     ways = [way for way in every if pool.placed.keys() <= set(way.columns)] or every
 
     def merit(each: Assignment) -> tuple[int, ...]:

@@ -176,7 +176,7 @@ def _candidates(settings: ReadSettings) -> list[Experiment]:
 def _assigned(pool: Pool, experiment: Experiment, aid: Aid) -> Assignment:
     if not experiment.is_open:
         return assign(pool, experiment, aid)
-    way = experiment.ways()[0]
+    way = experiment.ways[0]
     x, y = experiment.sources(way)
     chosen = by_order(
         replace(pool, xs=pool.xs or pool.placed.get(x, []), ys=pool.ys or pool.placed.get(y, []))

@@ -104,7 +104,7 @@ def _with_axes(
         x = with_some_unit(x, y, next(iter(runs[0].columns.values())), settings)
         return replace(dataset, declaration=experiment, x=x, y=y, series=tuple(map(_series, runs))), runs
     assignment = matches[0].assignment
-    way = next(way for way in experiment.ways() if way.columns == assignment.way.columns)
+    way = next(way for way in experiment.ways if way.columns == assignment.way.columns)
     dataset = with_formulas(
         replace(dataset, declaration=experiment, columns=columns), way, assignment.constants, settings
     )
