@@ -4,7 +4,7 @@
 
 Every dataset is simulated with a known truth and goes through `labreport.analyze`. Beside it stands
 plain least squares of y on x through all the points, with its Student-t interval. The output is
-the tables of docs/methods.md.
+the tables of docs/validation.md.
 """
 
 import argparse

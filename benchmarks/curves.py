@@ -1,4 +1,4 @@
-"""How well curves are fitted and compared, through `labreport.analyze`. Prints the tables of docs/models.md.
+"""How well curves are fitted and compared. Prints their tables of docs/validation.md.
 
 python benchmarks/curves.py [nist] [models] [comparisons] [time] [--count N] [--seed N]
 """

@@ -3,7 +3,7 @@
     python benchmarks/situations.py [--datasets 1000] [--seed 1] [--only TEXT]
 
 Every dataset has a known truth, and draws its own sizes: the number of points, the errors, the speeds.
-The output is the tables of docs/choices.md.
+The output is the tables of docs/validation.md.
 """
 
 import argparse

@@ -1,8 +1,5 @@
 """Experiments that a course declares in config.yaml."""
 
-import re
-from pathlib import Path
-
 import labreport
 import numpy as np
 import openpyxl
@@ -11,11 +8,11 @@ import pytest
 import yaml
 from labreport.blank import write_blank
 from labreport.config import load_config
+from manual import saved_as
 from pytest import approx
 from scipy.stats import linregress
 
-PAGE = (Path(__file__).parents[2] / "docs/experiments.md").read_text(encoding="utf-8")
-MANUAL = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[0])
+MANUAL = yaml.safe_load(saved_as("config.yaml", "docs/instructors.md"))
 WOBBLE = 1 + np.array([2, -3, 0, 3, -1, -1, 1]) / 1000
 BOYLE = {
     "columns": {"V": {"names": ["volume"], "unit": "ml"}, "P": {"names": ["pressure"], "unit": "kPa"}},

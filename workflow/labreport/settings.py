@@ -54,7 +54,7 @@ class ReadSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     x_values: tuple[float, ...] | None = None
     x_error: float | str | None = None
     y_error: float | str | None = None
-    # Each of these settles something that a file can leave open: see docs/files.md.
+    # Each of these settles something that a file can leave open: see docs/configuration.md.
     sheet: str | tuple[str, ...] | None = None
     cells: Annotated[str, Meta(pattern=CELL_RANGE)] | None = None  # the block to read, as A3:F20
     decimal: Literal[".", ","] | None = None
