@@ -26,10 +26,11 @@ from downloads import canvas_entry, make_zip
 from labreport import cli, ingest, interpret
 from labreport.checks.case import CHECKS
 from labreport.course import DATA, LISTS
+from labreport.grading.lms.importing import import_zip
 from labreport.pipeline.keys import CourseKeys
 from labreport.report.folder import report_files
 from labreport.settings import Settings
-from manual import PAGES, ROOT, blocks, prose, saved_as
+from manual import PAGES, ROOT, blocks, prose, saved_as, spans
 from msgspec.structs import replace
 from snakemake.cli import get_argument_parser
 
@@ -260,6 +261,29 @@ def test_the_layouts_read_as_their_page_says(tmp_path):
         ("station-timing", "cm", 1, ()),
         ("motion-track", "m", 2, ()),
     ]
+
+
+def test_downloads_get_the_names_in_their_table(tmp_path):
+    rows = re.findall(r"^\| [^|`]+ \| `(.+\.csv)` \| `(.+\.csv)` \|$", PAGES["docs/lms.md"], re.MULTILINE)
+    assert len(rows) == 6
+    for place, (entry, stored) in enumerate(rows):
+        course = write(tmp_path / str(place), {"data/.keep": ""})
+        receipt = {"Lab 1_alee_attempt_2026-10-02-09-15-00.txt": "Name: Ann Lee (alee)\n"}
+        entries = {entry: roll(1)} | (receipt if "_attempt_" in entry else {})
+        import_zip(make_zip(course / "download.zip", entries), "ball", course, None)
+        assert (course / "data/ball" / stored).is_file()
+
+
+@pytest.mark.parametrize(
+    ("meaning", "status"),
+    [("No point", "ok"), ("Below the detection", "check"), ("Not a number", "check")],
+)
+def test_cells_without_a_number_read_as_their_table_says(tmp_path, meaning, status):
+    [row] = re.findall(rf"^\|(.*)\| {meaning}", PAGES["docs/files.md"], re.MULTILINE)
+    for cell in spans(row):
+        text = re.sub(r"[\d.]+,3\n", f"{cell},3\n", roll(1))
+        result = labreport.analyze(write(tmp_path, {"a.csv": text}) / "a.csv")
+        assert (result.n, result.status) == (9, status)
 
 
 def test_the_readmes_picture_is_of_its_file(tmp_path):
