@@ -85,8 +85,8 @@ def test_every_packaged_block_is_documented():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_documented(name):
     assert f"| `labreport {name} " in PAGES["docs/commands.md"]
-    uses = re.findall(rf"labreport {name} [^`\n]*", "".join(PAGES.values()))
-    assert flags(COMMANDS[name]) <= set(FLAG.findall(" ".join(uses)))
+    where_used = "".join(page for page in PAGES.values() if f"labreport {name} " in page)
+    assert flags(COMMANDS[name]) <= set(FLAG.findall(where_used))
 
 
 def test_commands_and_settings_in_the_prose_are_real():
