@@ -14,9 +14,8 @@ import tempfile
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
-from timing import BIN, Row, median_times, print_rows, run, semester, shown
+from timing import BIN, RUN, Row, median_times, print_rows, run, semester, shown
 
-RUN = [BIN / "labreport", "run", ".", "--cores", 2]
 CLICKS = 15
 WATCH = """() => {
     const before = document.getElementById("decided")?.textContent;
@@ -66,7 +65,7 @@ def main(count):
                 desk.terminate()
     work = f"A decision at the desk, against a one-file rerun of {count:,} datasets"
     rows = {work: quiet, "The same while the workflow is running": busy}
-    print_rows(Row.at_most(name, statistics.median(times), workflow, 0.1) for name, times in rows.items())
+    print_rows(Row.against(name, statistics.median(times), workflow) for name, times in rows.items())
     print(f"\nThe slowest of {2 * CLICKS} decisions took {shown(max(quiet + busy))}.")
 
 

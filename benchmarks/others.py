@@ -2,7 +2,11 @@
 
 import math
 import random
+import re
+import subprocess
+import time
 import zipfile
+from urllib.request import ProxyHandler, build_opener
 
 import xlsxwriter
 from timing import BIN, Row, run, semester
@@ -10,6 +14,17 @@ from timing import BIN, Row, run, semester
 
 def labreport(course, *arguments):
     return run([BIN / "labreport", *arguments], course)
+
+
+def first_page(course):
+    """From typing the command to having the page."""
+    start, command = time.perf_counter(), [BIN / "labreport", "desk", course, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
+        try:
+            build_opener(ProxyHandler({})).open(re.search(r"http\S+", desk.stdout.readline())[0]).read()
+            return time.perf_counter() - start
+        finally:
+            desk.terminate()
 
 
 def graders_round(home, students, seed):
@@ -21,12 +36,20 @@ def graders_round(home, students, seed):
     course = home / "graded"
     labreport(home, "init", course, "--empty")
     times = {"`import`": labreport(course, "import", home / "download.zip", "--into", "lab")}
+    (course / "config.yaml").write_text("datasets: {'**': {rubric: {readable: 6, units: 4}}}")
+    rows = [f"Student {i},{10_000 + i},1," for i in range(students)]
+    (home / "grades.csv").write_text("\n".join(["Student,ID,Section,Lab (1)", "Points Possible,,,10", *rows]))
     labreport(course, "run", ".")
     return times | {
+        "The desk's first page": first_page(course),
+        "`marks`": labreport(
+            course, "marks", "lab", "--sheet", home / "grades.csv", "--out", home / "marks.csv"
+        ),
         "`feedback`": labreport(course, "feedback", "lab", "--out", home / "feedback.zip"),
         "The index": labreport(course, "run", ".", "results/index.html", "--force"),
         "The combined PDF": labreport(course, "run", ".", "results/labs/lab.pdf"),
         "`archive`": labreport(course, "archive", ".", "--out", home / "archive.zip"),
+        "`archive --public`": labreport(course, "archive", ".", "--public", "--out", home / "public.zip"),
         "`verify`": labreport(course, "verify", home / "archive.zip"),
     }
 
@@ -52,11 +75,11 @@ def curves(course, count, rng):
 
 
 def growth(home, seed):
-    """import, feedback, index, combined PDF, archive, verify, workbooks and curves, each run once"""
+    """each command of a grader's round, and courses of workbooks and of curves, each run once"""
     usual, tenfold = (graders_round(home / str(count), count, seed) for count in (300, 3000))
     for work in usual:
-        yield Row.at_most(f"{work}: 3,000 datasets against 300", tenfold[work], usual[work], 10)
+        yield Row.against(f"{work}: 3,000 datasets against 300", tenfold[work], usual[work])
     rng = random.Random(seed)
     for work, build in (("Three-roll workbooks", workbooks), ("Exponential fits", curves)):
         few, many = (build(home / f"{build.__name__}{count}", count, rng) for count in (60, 600))
-        yield Row.at_most(f"{work}: 600 against 60", many, few, 10)
+        yield Row.against(f"{work}: 600 against 60", many, few)

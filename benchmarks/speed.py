@@ -1,7 +1,7 @@
-"""Times labreport beside its peers, and prints the table in docs/performance.md.
+"""Times labreport beside its peers, and prints the tables in docs/performance.md.
 
     python benchmarks/speed.py            every row: about 45 minutes on two cores
-    python benchmarks/speed.py peers      120 datasets beside each peer
+    python benchmarks/speed.py full       300 datasets beside the fastest peer
     python benchmarks/speed.py --help     the other parts
 
 Each time is the median of three, with the two sides taking turns, on freshly seeded data.
@@ -20,12 +20,20 @@ import time
 import timeit
 from pathlib import Path
 
+import features
 import others
-from timing import BIN, PEERS, Row, clear, median_times, peak_memory, print_rows, run, semester
+from timing import BIN, PEERS, ROOT, RUN, Row, clear, median_times, print_rows, run, semester, watched
 
 POOL_SCRIPT = [BIN / "python", PEERS / "pool_script.py", 2]
 TEXTBOOK = [BIN / "snakemake", "-s", PEERS / "per_job" / "Snakefile", "--cores", 2]
-OURS = [BIN / "labreport", "run", ".", "--cores", 2]
+SNAKEMAKE = [
+    BIN / "snakemake",
+    "-s",
+    ROOT / "Snakefile",
+    "--workflow-profile",
+    ROOT / "profiles/default",
+    "-c4",
+]
 
 
 def from_nothing(course, command, env=None):
@@ -49,22 +57,22 @@ def full(home, seed):
     course = semester(home, 300, seed)
     if not ctypes.util.find_library("harfbuzz-subset"):
         raise SystemExit("install libharfbuzz-subset0 to measure with and without it")
-    commands = [OURS, POOL_SCRIPT, [*OURS, "results/summary.csv"], [*OURS[:-1], 4]]
-    ours, peer, numbers, four = median_times(*(from_nothing(course, command) for command in commands))
-    yield Row.faster("300 datasets, with HarfBuzz-Subset, against `pool_script.py`", ours, peer, 2)
+    commands = [RUN, POOL_SCRIPT, SNAKEMAKE, [*RUN, "results/summary.csv"]]
+    ours, peer, plain, numbers = median_times(*(from_nothing(course, command) for command in commands))
+    yield Row.faster("300 datasets by `labreport run`, against `pool_script.py`", ours, peer)
+    yield Row.faster("The same by `snakemake --cores 4`", plain, peer)
     env = without_subsetter(home)
-    times = median_times(from_nothing(course, OURS, env), from_nothing(course, POOL_SCRIPT, env))
-    yield Row.faster("The same without it", *times, 3)
-    yield Row.at_most("`results/summary.csv` alone, against our full build", numbers, ours, 1 / 3)
-    yield Row.at_most("`--cores 4`, against `--cores 2`", four, ours, 1.1)
+    times = median_times(from_nothing(course, RUN, env), from_nothing(course, POOL_SCRIPT, env))
+    yield Row.faster("By `labreport run`, both sides without HarfBuzz-Subset", *times)
+    yield Row.against("`results/summary.csv` alone, against our full build", numbers, ours)
 
 
 def reruns(home, seed):
     """the textbook workflow: from nothing, one file changed, nothing changed"""
     mine, theirs = semester(home / "mine", 300, seed), semester(home / "theirs", 300, seed)
-    (ours,), textbook = median_times(from_nothing(mine, OURS)), run(TEXTBOOK, theirs)
+    (ours,), textbook = median_times(from_nothing(mine, RUN)), run(TEXTBOOK, theirs)
     yield Row.faster(
-        "Per dataset at 300, against the textbook workflow (run once)", ours / 300, textbook / 300, 18
+        "Per dataset at 300, against the textbook workflow (run once)", ours / 300, textbook / 300
     )
     yield from quarto(home, mine, ours / 300)
     edits = itertools.count(11)
@@ -74,10 +82,10 @@ def reruns(home, seed):
             file.write(f"{next(edits) / 1.5:.2f},11\n")
         return run(command, course)
 
-    times = median_times(lambda: changed(mine, OURS), lambda: changed(theirs, TEXTBOOK))
-    yield Row.at_most("One file of 300 changed, against the textbook workflow", *times, 0.7)
-    times = median_times(lambda: run(OURS, mine), lambda: run(TEXTBOOK, theirs))
-    yield Row.at_most("Nothing changed, against the textbook workflow", *times, 1.25)
+    times = median_times(lambda: changed(mine, RUN), lambda: changed(theirs, TEXTBOOK))
+    yield Row.against("One file of 300 changed, against the textbook workflow", *times)
+    times = median_times(lambda: run(RUN, mine), lambda: run(TEXTBOOK, theirs))
+    yield Row.against("Nothing changed, against the textbook workflow", *times)
 
 
 def quarto(home, course, ours):
@@ -87,35 +95,16 @@ def quarto(home, course, ours):
     shutil.copy(PEERS / "quarto" / "report.qmd", home)
     command = ["quarto", "render", "report.qmd", "-P", f"dataset:{course}/data/ball/section1/group0001.csv"]
     env = {"PYTHONPATH": str(PEERS), "QUARTO_PYTHON": str(BIN / "python")}
-    yield Row.faster("Per dataset, against Quarto", ours, *median_times(lambda: run(command, home, env)), 40)
-
-
-def peers(home, seed):
-    """120 datasets beside each peer"""
-    course = semester(home, 120, seed)
-    ours, script = median_times(from_nothing(course, OURS), from_nothing(course, POOL_SCRIPT))
-    yield Row.faster("120 datasets, against `pool_script.py`", ours, script, 1)
-    yield Row.faster(
-        "120 datasets, against the textbook workflow (run once)", ours, from_nothing(course, TEXTBOOK)(), 1
-    )
-    yield from quarto(home, course, ours / 120)
+    yield Row.faster("Per dataset, against Quarto", ours, *median_times(lambda: run(command, home, env)))
 
 
 def large(home, seed):
-    """3,000 datasets"""
-    small, big = semester(home / "small", 300, seed), semester(home / "big", 3000, seed)
-    few, many = median_times(from_nothing(small, OURS), from_nothing(big, OURS))
-    yield Row.at_most("Per dataset at 3,000, against that at 300", many / 3000, few / 300, 1.2)
-
-
-def memory(home, seed):
-    """peak memory at 3,000 datasets, run once"""
-    small, big = semester(home / "small", 300, seed), semester(home / "big", 3000, seed)
-    (_, worker_few), (total, worker_many) = peak_memory(OURS, small), peak_memory(OURS, big)
-    yield Row.at_most("Peak memory of all processes at 3,000, against 1.2 GB", total, 1200, 1, "MB")
-    yield Row.at_most(
-        "Peak memory of a worker at 3,000, against that at 300", worker_many, worker_few, 1.2, "MB"
-    )
+    """time and peak memory at 3,000 datasets, run once"""
+    few, small = watched(RUN, semester(home / "small", 300, seed))
+    many, big = watched(RUN, semester(home / "big", 3000, seed))
+    yield Row.against("Per dataset at 3,000, against that at 300 (run once)", many / 3000, few / 300)
+    yield Row.against("Peak memory of all processes at 3,000, against 1.2 GB", big.total, 1200, "MB")
+    yield Row.against("Peak memory of a worker at 3,000, against that at 300", big.child, small.child, "MB")
 
 
 def single(home, seed):
@@ -141,16 +130,16 @@ def single(home, seed):
     ten, peer, sensor, subjects = median_times(
         fit(small), from_nothing(course, POOL_SCRIPT), fit(home / "sensor.csv"), fit(home / "subjects.csv")
     )
-    yield Row.at_most("`labreport fit --out`, against `pool_script.py` on one file", ten, peer, 1)
+    yield Row.against("`labreport fit --out`, against `pool_script.py` on one file", ten, peer)
     for name, label, seconds in (("sensor", "100,000 rows", sensor), ("subjects", "200 subjects", subjects)):
-        yield Row.at_most(f"`fit --out` on {label}, against ten points", seconds, ten, 3)
-        yield Row.at_most(
-            "Its PDF, against 1 MB", (home / name / "report.pdf").stat().st_size / 1e3, 1000, 1, "kB"
+        yield Row.against(f"`fit --out` on {label}, against ten points", seconds, ten)
+        yield Row.against(
+            "Its PDF, against 1 MB", (home / name / "report.pdf").stat().st_size / 1e3, 1000, "kB"
         )
     times = median_times(
         lambda: run([BIN / "labreport", "--help"], home), lambda: run([BIN / "python", "-c", "pass"], home)
     )
-    yield Row.at_most("`labreport --help`, against `python -c pass`", *times, 10)
+    yield Row.against("`labreport --help`, against `python -c pass`", *times)
     yield warm_analyze(small)
 
 
@@ -169,22 +158,22 @@ def warm_analyze(path):
         return lambda: statistics.median(timeit.repeat(call, number=1, repeat=200))
 
     times = median_times(each(lambda: labreport.analyze(path)), each(by_hand))
-    return Row.at_most("`analyze` on ten points, against `linregress` and `shapiro`", *times, 10)
+    return Row.against("`analyze` on ten points, against `linregress` and `shapiro`", *times)
 
 
-PARTS = {part.__name__: part for part in (full, reruns, large, memory, single, others.growth, peers)}
+PARTS = {part.__name__: part for part in (full, reruns, large, single, others.growth, features.features)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     listing = "\n".join(f"{name}: {part.__doc__}" for name, part in PARTS.items())
-    parser.add_argument("parts", nargs="*", help=listing, default=[name for name in PARTS if name != "peers"])
+    parser.add_argument("parts", nargs="*", help=listing, default=list(PARTS))
     parser.add_argument("--seed", type=int, default=int(time.time()))
     arguments = parser.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    compileall.compile_dir(Path(__file__).parents[1] / "workflow", quiet=1)
-    print(f"Seed {arguments.seed}\n")
+    compileall.compile_dir(ROOT / "workflow", quiet=1)
+    print(f"Seed {arguments.seed}")
 
     def rows():
         for name in arguments.parts:

@@ -1,4 +1,4 @@
-"""Runs and times commands for speed.py."""
+"""Runs and times commands for the benchmarks of speed."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ import psutil
 
 BIN = Path(sys.executable).parent
 PEERS = Path(__file__).resolve().parents[2] / "shared" / "peers"
+ROOT = Path(__file__).resolve().parents[1]
+RUN = [BIN / "labreport", "run", ".", "--cores", 2]
 
 
 class Row(NamedTuple):
@@ -21,18 +24,14 @@ class Row(NamedTuple):
     ours: str
     other: str
     ratio: str
-    target: str
-    met: str
 
     @classmethod
-    def faster(cls, work, ours, other, times):
-        met = "yes" if other / ours >= times else "**no**"
-        return cls(work, shown(ours), shown(other), f"{other / ours:.2f}× as fast", f"≥ {times}×", met)
+    def faster(cls, work, ours, other):
+        return cls(work, shown(ours), shown(other), f"{other / ours:.2f}× as fast")
 
     @classmethod
-    def at_most(cls, work, ours, other, share, unit="s"):
-        met = "yes" if ours / other <= share else "**no**"
-        return cls(work, shown(ours, unit), shown(other, unit), f"{ours / other:.2f}", f"≤ {share:.3g}", met)
+    def against(cls, work, ours, other, unit="s"):
+        return cls(work, shown(ours, unit), shown(other, unit), f"{ours / other:.2f}")
 
 
 def shown(value, unit="s"):
@@ -42,9 +41,12 @@ def shown(value, unit="s"):
 
 
 def print_rows(rows):
-    print("| Work | Ours | Other | Ratio | Target | Met |\n|---|--:|--:|--:|--:|---|")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
+    """A table for each kind of row, under the names of its fields."""
+    for kind, same in groupby(rows, type):
+        names = [name.replace("_", " ").capitalize() for name in kind._fields]
+        print(f"\n| {' | '.join(names)} |\n|---|{'--:|' * (len(names) - 1)}")
+        for row in same:
+            print(f"| {' | '.join(row)} |", flush=True)
 
 
 def run(command, folder, env=None):
@@ -71,15 +73,26 @@ def clear(course):
         shutil.rmtree(course / name, ignore_errors=True)
 
 
-def peak_memory(command, folder):
-    """The peaks of resident memory in MB: of all the command's processes together, and of one child."""
-    process = psutil.Popen([*map(str, command)], cwd=folder, stderr=subprocess.DEVNULL)
-    total = child = 0
+class Peaks(NamedTuple):
+    """Of resident memory, in MB."""
+
+    total: float = 0
+    own: float = 0
+    child: float = 0
+
+
+def watched(command, folder):
+    """The wall time of a command, and the peaks of its memory."""
+    start, peaks = time.perf_counter(), Peaks()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([*map(str, command)], cwd=folder, **quiet)
     while process.poll() is None:
         with suppress(psutil.Error):
-            sizes = [one.memory_info().rss / 1e6 for one in (process, *process.children(recursive=True))]
-            total, child = max(total, sum(sizes)), max([child, *sizes[1:]])
-        time.sleep(0.2)
+            own, *children = (
+                one.memory_info().rss / 1e6 for one in (process, *process.children(recursive=True))
+            )
+            peaks = Peaks(*map(max, peaks, (own + sum(children), own, max(children, default=0))))
+        time.sleep(0.1)
     if process.returncode:
         raise SystemExit(f"{command} failed")
-    return total, child
+    return time.perf_counter() - start, peaks

@@ -221,6 +221,17 @@ def test_a_code_for_a_missing_value_is_not_a_slipped_decimal():
     assert "explain" not in finding(cortisol([8.1, 10.9, -870, 17.0], time), "suspect-point").message
 
 
+@pytest.mark.parametrize(("place", "is_slip"), [(16, False), (24, True)])
+def test_a_reading_near_a_crossing_of_zero_is_no_slipped_decimal(place, is_slip):
+    # The line passes 6 errors from zero at the first place, and 38 at the second.
+    x = np.arange(30.0)
+    y = 0.4 * (x - 14.5) + 0.1 * np.resize([1, -1, -1, 1], 30)
+    y[place] = 0.04 * (place - 14.5)
+    result = analyze(series(x, y.round(3)))
+    assert ("slipped decimal" in finding(result, "suspect-point").message) == is_slip
+    assert result.n == 30 - is_slip
+
+
 def test_a_result_held_by_a_bound_has_no_suspect_point():
     y = spoilt(2 * STATIONS + noise(10, 0.3), _0=18)
     result = analyze(series(STATIONS, y), bounds={"slope": [0, 1]})

@@ -120,6 +120,15 @@ def test_extending_keeps_the_rest():
     )
 
 
+def test_python_knows_a_courses_experiments_as_the_command_does(tmp_path):
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump({"experiments": {"boyle": BOYLE}}))
+    table = {"Volume (ml)": ML, "Pressure (kPa)": KPA}
+    result = labreport.analyze(pd.DataFrame(table), course=tmp_path)
+    assert (result.experiment, result.headline) == ("boyle", boyle(table).headline)
+    with pytest.raises(ValueError, match="not a PosixPath"):
+        labreport.analyze(pd.DataFrame(table), sheet=tmp_path)
+
+
 def test_a_courses_template_reads_back(tmp_path):
     declared = {"boyle": BOYLE, "boyle-2": {"extends": "boyle", "constants": {"T": "300 K"}}}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump({"experiments": declared}))

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from labreport import ingest, interpret
 from labreport.analysis import Analysis
-from labreport.config import Config
+from labreport.config import Config, load_config
 from labreport.course import DATA, display_name
 from labreport.errors import UserError
 from labreport.settings import parse_settings
@@ -57,16 +57,22 @@ def _frame(columns: list[tuple[str, list[Any]]]) -> DataFrame:
     return pd.DataFrame(dict(enumerate(values))).set_axis(names, axis="columns")
 
 
-def analyze(source: str | os.PathLike[str] | DataFrame, **settings: Any) -> Report:
+def analyze(
+    source: str | os.PathLike[str] | DataFrame,
+    *,
+    course: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> Report:
     """Read and fit one file or table. The keywords are a dataset's settings, and `experiments`.
 
-    Data that cannot be read give a result with the status "unreadable". A bad setting or a missing
-    file raises ValueError.
+    `course` is a folder whose declared experiments are to be known. Data that cannot be read give a result
+    with the status "unreadable". A bad setting or a missing file raises ValueError.
     """
-    # Arrays and numpy numbers are natural in a notebook.
-    keys = to_builtins(settings, enc_hook=lambda value: value.tolist())
-    course = converted({"experiments": keys.pop("experiments", None)}, Config)
-    checked = parse_settings(keys, course.declared)
+    keys = to_builtins(settings, enc_hook=_as_list)
+    config = load_config(Path(course)) if course else Config()
+    if "experiments" in keys:
+        config = converted({"experiments": keys.pop("experiments")}, Config)
+    checked = parse_settings(keys, config.declared)
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         if not path.is_file():
@@ -77,6 +83,13 @@ def analyze(source: str | os.PathLike[str] | DataFrame, **settings: Any) -> Repo
     else:
         raise UserError(f"analyze takes a path or a pandas DataFrame, not a {type(source).__name__}")
     return Report(**asdict(interpret.analyze(dataset, checked)))
+
+
+def _as_list(value: Any) -> Any:
+    """Arrays and numpy numbers are natural in a notebook."""
+    if not hasattr(value, "tolist"):
+        raise UserError(f"a setting is text, a number, a list or a dict, not a {type(value).__name__}")
+    return value.tolist()
 
 
 def _under_data(path: Path) -> str:

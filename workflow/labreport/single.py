@@ -3,10 +3,10 @@
 import gc
 import sys
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from labreport.config import load_config
 from labreport.course import FILES
 from labreport.errors import UserError
 from labreport.files import write_whole
@@ -17,8 +17,7 @@ def fit_file(path: Path, assignments: list[str], as_json: bool, out: Path | None
     gc.disable()  # the process is short, and the collector would spend it searching the imports
     from labreport.api import analyze
 
-    declared = {"experiments": load_config(course).experiments} if course else {}
-    analysis = analyze(path, **declared | _settings(assignments))
+    analysis = analyze(path, **{"course": course} | _settings(assignments))
     if out is not None:
         from labreport.report.folder import report_files
 
@@ -33,7 +32,7 @@ def fit_file(path: Path, assignments: list[str], as_json: bool, out: Path | None
     return 1 if analysis.status == "unreadable" else 0
 
 
-def _settings(assignments: list[str]) -> dict[str, object]:
+def _settings(assignments: list[str]) -> dict[str, Any]:
     try:
         return {key: yaml.safe_load(value) for key, value in (text.split("=", 1) for text in assignments)}
     except (ValueError, yaml.YAMLError):

@@ -17,6 +17,8 @@ from labreport.worked import retyped
 
 MISSING_CODES = (-99, -999, -9999, 999, 9999)
 FAR_FETCHED = 4.0  # the doubt of a slip so flexible that it must fit closely
+# In errors of a point. Among readings of both signs, one that is nearly zero needs no slip to explain it.
+CLEAR_OF_ZERO, CLEAR_OF_CROSSING = 3, 10
 # For each slip: the words that complete "... would explain it", and the reason in an `exclude` entry.
 SLIPS = {
     "decimal": ("A slipped decimal point ({})", "slipped decimal point"),
@@ -107,7 +109,9 @@ def cause_of(plan: Plan, one: FittedSeries, mended: Solved, i: int) -> Cause | N
     # With few points t allows almost any miss, but a reader would not call 0.1 near 14.
     near = np.fmax(4 * error, np.abs(expected) / 2)
     # Where the fit is near zero, a tenth of anything would fit.
-    clear = abs(expected[0]) > 3 * error[0] or not error[0] > 0
+    others = np.delete(one.points.v, i)
+    margin = CLEAR_OF_CROSSING if others.min() < 0 < others.max() else CLEAR_OF_ZERO
+    clear = abs(expected[0]) > margin * error[0] or not error[0] > 0
     ranked = [
         (miss + cause.doubt, cause)
         for cause, miss, left, most in zip(causes, misses[1:].tolist(), gap[1:], near[1:], strict=True)

@@ -1,6 +1,6 @@
 """The report's tables, as rows of finished text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 
 from msgspec import Struct
@@ -24,6 +24,7 @@ from labreport.units import per, product
 from labreport.wording import sentence
 
 MOST_ROWS = 200
+LONGEST_WHOLE = 12  # letters of a label that is never wrapped
 
 
 class Table(Struct, frozen=True):
@@ -32,6 +33,14 @@ class Table(Struct, frozen=True):
     rows: list[list[str]]
     note: str = ""
     stacks: bool = True  # whether a narrow screen may set each row as a block, if there are many columns
+
+    def cells(self) -> Iterator[list[tuple[str, str, str, bool]]]:
+        """Row by row: each cell's text, side and heading, and whether it may take several lines."""
+        for row in self.rows:
+            yield [
+                (cell, side, name, " to " in cell or (side == "l" and len(cell) > LONGEST_WHOLE))
+                for cell, side, name in zip(row, self.align, self.header, strict=True)
+            ]
 
 
 def example(experiment: Experiment) -> Table:

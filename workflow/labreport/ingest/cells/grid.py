@@ -178,7 +178,5 @@ def no_numbers(grids: list[Grid], block: str | None = None) -> Unreadable:
         if found
         else "The file has no cells with anything in them."
     )
-    advice = (
-        "It needs a row of names, such as “Time (s)” and “Position (m)”, with one number in each cell below."
-    )
+    advice = "It needs a row that names each column and its unit, and one number in each cell below."
     return Unreadable("no-numbers", "No numbers found", f"{message} {advice}")
