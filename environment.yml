@@ -6,7 +6,8 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11,<3.14
-  - pango
+  - harfbuzz >=4.1  # holds HarfBuzz-Subset
+  - pango >=1.44
   - pip
   - pip:
       - --constraint requirements.lock

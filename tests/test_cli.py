@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from courses import ROOT, labreport, roll, write
 from labreport import analyze
+from labreport.errors import UserError
 from labreport.experiments import examples
+from labreport.report.pdf import load_weasyprint
 
 
 def test_fit_prints_what_python_returns_and_writes_the_folder(tmp_path):
@@ -42,6 +44,30 @@ def test_without_pango_the_message_gives_the_line_that_installs_it(tmp_path):
     )
     done = labreport("fit", "a.csv", "--out", "out", status=2, cwd=tmp_path, env={"PYTHONPATH": "broken"})
     assert "install" in done.stderr and "pango" in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "line"),
+    [
+        ("Linux", "aarch64", "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"),
+        ("Darwin", "x86_64", "brew install pango"),
+        # The variable is as in "Missing Library" of WeasyPrint 70's First Steps.
+        (
+            "Darwin",
+            "arm64",
+            "brew install pango && "
+            "export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib:$DYLD_FALLBACK_LIBRARY_PATH",
+        ),
+    ],
+)
+def test_the_line_that_installs_pango_suits_the_machine(tmp_path, monkeypatch, system, machine, line):
+    monkeypatch.syspath_prepend(write(tmp_path, {"weasyprint.py": "raise OSError('cannot load library')"}))
+    monkeypatch.delitem(sys.modules, "weasyprint", raising=False)
+    monkeypatch.setattr("platform.system", lambda: system)
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    with pytest.raises(UserError) as refusal:
+        load_weasyprint.__wrapped__()
+    assert str(refusal.value).endswith(f": {line}")
 
 
 def test_loading_the_workflow_imports_no_numerical_library():

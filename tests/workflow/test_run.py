@@ -1,5 +1,7 @@
+import base64
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,7 +45,9 @@ def test_plain_snakemake_reports_on_the_example_semester(tmp_path):
         "ball/section2/group8.csv": "unreadable",
     }
     assert "17 files: 14 ok, 2 to check, 1 unreadable" in output
-    assert "rule ingest" not in output and "steps done (100%)" in output
+    # Snakemake prints the profile's name before it reads the workflow.
+    *progress, _ = [line for line in output.splitlines() if "profiles/default" not in line]
+    assert all(" steps done " in line for line in progress) and progress[-1].endswith("(100%)")
     for name, row in rows.items():
         folder = tmp_path / "results" / row["report"]
         assert json.loads((folder / "result.json").read_text())["status"] == row["status"]
@@ -56,10 +60,13 @@ def test_plain_snakemake_reports_on_the_example_semester(tmp_path):
 
 def test_targets_make_only_what_they_name(tmp_path):
     course = write(tmp_path, rolls(2))
-    assert "rule figures" in run(course, "-n").stdout
+    plan = run(course, "-n").stdout
+    assert plan.startswith("Job stats") and "rule figures" in plan
     assert not (course / "results").exists()
 
-    run(course, "results/summary.csv")
+    *progress, outcome = run(course, "results/summary.csv").stderr.splitlines()
+    assert progress[-1] == "5 of 5 steps done (100%)" and all(" steps done " in line for line in progress)
+    assert outcome.startswith("2 files: 2 ok")
     assert len(summary(course)) == 2
     assert not [path for path in course.rglob("*") if path.suffix in (".pdf", ".svg")]
 
@@ -126,7 +133,24 @@ def test_awkward_names_and_links(tmp_path):
     assert "'=1+1.csv" in rows
     for row in rows.values():
         assert (course / "results" / row["report"] / "report.pdf").is_file()
-    assert "Nothing to be done" in run(course).stderr
+    assert re.fullmatch("Nothing to be done.*\n", run(course).stderr)
+
+    run(course, "--report", "run.html")
+    page = (course / "run.html").read_text()
+    for path in ("summary.csv", "students.csv", "reports/a b.csv/report.pdf"):
+        assert base64.b64encode((course / "results" / path).read_bytes()).decode() in page
+    assert sorted(re.findall(r'"Status": "(\w+)"', page)) == sorted(row["status"] for row in rows.values())
+
+
+def test_verbose_gives_snakemakes_whole_log(tmp_path):
+    said = run(write(tmp_path, rolls(1)), "results/reports/ball/group0.csv/data.csv", "--verbose").stderr
+    assert "Building DAG" in said and "Job stats" in said and "rule ingest" in said
+
+
+def test_the_linter_has_only_the_remark_that_the_manual_answers(tmp_path):
+    said = run(write(tmp_path, rolls(1)), "--lint", status=1).stderr
+    assert set(re.findall(r"^ +\* (.*):$", said, re.MULTILINE)) == {"No log directive defined"}
+    assert "No log directive defined" in (ROOT / "docs/running.md").read_text()
 
 
 def test_as_a_module_without_the_profile(tmp_path):

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import msgspec
+
 from labreport.course import DATA, STATE
 from labreport.errors import UserError
 from labreport.pipeline.overrides import last_overrides
@@ -21,8 +23,15 @@ def launch(course: Path, rest: list[str]) -> None:
     _find_a_home()
     from snakemake.cli import main
 
-    profile = ROOT / "profiles" / "default"
-    main(["--snakefile", str(SNAKEFILE), "--workflow-profile", str(profile), *rest])
+    own_profile = any(flag.startswith("--workflow-profile") for flag in rest)
+    main(["--snakefile", str(SNAKEFILE), *([] if own_profile else _default_flags()), *rest])
+
+
+def _default_flags() -> list[str]:
+    """The default profile, spelled out: Snakemake announces any profile, and no flag silences that."""
+    profile = msgspec.yaml.decode((ROOT / "profiles" / "default" / "config.yaml").read_bytes())
+    flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in profile.items()]
+    return ["--workflow-profile=none", *flags]
 
 
 def _find_a_home() -> None:

@@ -1,7 +1,9 @@
 # Reads the course folder once, and makes the runner that the rules hand their work to.
 
+import json
+
 from labreport.pipeline.overrides import given
-from labreport.pipeline.plan import load_plan
+from labreport.pipeline.plan import load_plan, outputs
 from labreport.pipeline.runner import Runner
 
 overrides = given(workflow.config_settings.configfiles, workflow.config_settings.config)
@@ -19,6 +21,20 @@ def claimed_cores(wildcards):
     """
     settings = workflow.execution_settings
     return 0 if settings is not None and settings.use_threads and workflow.local_exec else 1
+
+
+def listed(files):
+    """Puts the PDF in `snakemake --report`, which alone calls these functions."""
+
+    def lab(wildcards):
+        *folders, _ = Path(wildcards.folder).parts
+        return folders[0] if folders else "data"
+
+    def labels(wildcards):
+        result = Path(outputs("fit")["result"].format(folder=wildcards.folder))
+        return {"File": wildcards.folder, "Status": json.loads(result.read_bytes())["status"]}
+
+    return files | {"pdf": report(files["pdf"], category="Reports", subcategory=lab, labels=labels)}
 
 
 wildcard_constraints:

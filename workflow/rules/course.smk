@@ -6,7 +6,7 @@ rule summary:
         plan.each(rules.fit.output.result).values(),
         plan.records,
     output:
-        "results/summary.csv",
+        report("results/summary.csv", category="Class", labels={"Table": "Each file's result"}),
     localrule: True
     threads: claimed_cores
     params:
@@ -19,7 +19,7 @@ rule students:
     input:
         rules.summary.input,
     output:
-        "results/students.csv",
+        report("results/students.csv", category="Class", labels={"Table": "Each student's mark"}),
     localrule: True
     threads: claimed_cores
     params:

@@ -5,8 +5,6 @@
 # is new whenever .snakemake/, where the fingerprints are remembered, has been lost. A fingerprint also
 # changes when an output's stamp shows that it was made from something else: see pipeline/stamps.py.
 
-from labreport.pipeline.plan import outputs
-
 
 rule ingest:
     input:
@@ -55,7 +53,7 @@ rule report:
         fit=rules.figures.output.fit,
         diagnostics=rules.figures.output.diagnostics,
     output:
-        **outputs("report"),
+        **listed(outputs("report")),
     localrule: IN_CLUSTER_JOB
     threads: claimed_cores
     params:

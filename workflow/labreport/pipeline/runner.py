@@ -2,7 +2,6 @@
 
 import atexit
 import csv
-import logging
 import os
 import signal
 import sys
@@ -84,7 +83,9 @@ class Runner:
         self.plan = plan
         # A process that Snakemake starts for a job, here or on a cluster, never calls `start`.
         self.pool = WorkerPool(int(os.environ.get("SLURM_CPUS_PER_TASK", 1)))
-        self.stopped = False
+        self.progress = ProgressLine()
+        if plan.main_process:
+            self.progress.attach()
         self.pages = _pages()
         self.disturbed = False
         self.held = ExitStack()
@@ -103,9 +104,7 @@ class Runner:
             prune_sections(self.plan.output_files())
             prune(self.plan.datasets)
         self.pool = WorkerPool(cores)
-        logger = logging.getLogger("snakemake.logging")
-        if not logger.isEnabledFor(logging.DEBUG):
-            logger.addFilter(ProgressLine(lambda: self.stopped))
+        self.progress.started = True
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, self._interrupt)
@@ -193,7 +192,7 @@ class Runner:
 
     def fail(self) -> None:
         self.pool.close()
-        if self.stopped:
+        if self.progress.stopped:
             raise SystemExit(1)
 
     def _interrupt(self, number: int, frame: FrameType | None) -> None:
@@ -201,7 +200,7 @@ class Runner:
 
     def _stop(self, cause: str) -> None:
         """Makes every waiting job fail at once, after which Snakemake cleans up and calls `fail`."""
-        said, self.stopped = self.stopped, True
+        said, self.progress.stopped = self.progress.stopped, True
         self.pool.stop()
         if not said:
             warn(cause)

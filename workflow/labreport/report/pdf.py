@@ -3,7 +3,7 @@
 import io
 import logging
 import os
-import sys
+import platform
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -18,9 +18,14 @@ from labreport.templating import data_uri
 
 MOST_ATTACHED_BYTES = 850_000  # compressed
 EPOCH = datetime(1980, 1, 1, tzinfo=UTC)  # stands for every date, so that the bytes never depend on one
-INSTALL_PANGO = (
-    "brew install pango" if sys.platform == "darwin" else "sudo apt install libpango-1.0-0 libpangoft2-1.0-0"
-)
+
+
+def _install_pango() -> str:
+    if platform.system() != "Darwin":
+        return "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0"
+    # Homebrew's Pango brings HarfBuzz-Subset. On Apple Silicon they are where macOS does not look.
+    where = " && export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib:$DYLD_FALLBACK_LIBRARY_PATH"
+    return "brew install pango" + where * (platform.machine() == "arm64")
 
 
 @cache
@@ -30,7 +35,7 @@ def load_weasyprint() -> ModuleType:
             import weasyprint
     except OSError:
         raise UserError(
-            f"PDFs need the Pango library, which is missing. Install it with: {INSTALL_PANGO}"
+            f"PDFs need the Pango library, which was not found. Install it with: {_install_pango()}"
         ) from None
     return weasyprint
 
