@@ -11,6 +11,7 @@ import msgspec
 from labreport.course import DATA, STATE
 from labreport.errors import UserError
 from labreport.pipeline.overrides import last_overrides
+from labreport.pipeline.workers import start_early
 from labreport.resources import ROOT, SNAKEFILE
 
 
@@ -21,6 +22,7 @@ def launch(course: Path, rest: list[str]) -> None:
     # Not --directory, which the Slurm executor does not pass on to its jobs.
     os.chdir(course)
     _find_a_home()
+    start_early()
     from snakemake.cli import main
 
     own_profile = any(flag.startswith("--workflow-profile") for flag in rest)
