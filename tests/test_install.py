@@ -25,8 +25,12 @@ def imported_by(path):
 def test_the_dependencies_are_the_libraries_that_are_imported():
     modules = {name for path in (ROOT / "workflow/labreport").rglob("*.py") for name in imported_by(path)}
     owners = packages_distributions()
-    libraries = modules - sys.stdlib_module_names - {"labreport"}
-    assert {canonicalize_name(owner) for name in libraries for owner in owners[name]} == NEEDED.keys()
+    declared = {
+        name: NEEDED.keys() & map(canonicalize_name, owners[name])
+        for name in modules - sys.stdlib_module_names - {"labreport"}
+    }
+    assert [name for name, libraries in declared.items() if not libraries] == []
+    assert set().union(*declared.values()) == NEEDED.keys()
 
 
 def test_each_dependency_has_a_lower_bound_that_the_lock_meets():

@@ -145,7 +145,8 @@ def test_the_archived_package_runs_by_itself(archived, tmp_path):
     course = tmp_path / PAYLOAD / "course"
     (course / "data/ball/link.csv").symlink_to("/nowhere")
     stored = checksums(course / "results")
-    done = run(course, env={"PYTHONPATH": str(tmp_path / "site")})
+    # This flag takes the place of the profile's, which hides the header that names the Snakefile.
+    done = run(course, "--quiet", "reason", env={"PYTHONPATH": str(tmp_path / "site")})
     assert str(tmp_path / "site/labreport/bundled") in done.stderr
     assert checksums(course / "results").items() >= stored.items()
 
