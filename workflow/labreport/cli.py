@@ -72,10 +72,18 @@ def archive(arguments: argparse.Namespace) -> int:
     from labreport.archive.packing import check_out, pack
     from labreport.launch import build
 
-    check_out(arguments.folder, arguments.out)
+    if not arguments.public and (arguments.rename or arguments.allow or arguments.leave_out):
+        raise UserError("--rename, --allow and --leave-out are for an archive that is --public")
+    check_out(arguments.folder, arguments.out, arguments.public)
     if not build(arguments.folder):
         raise UserError("the reports could not be brought up to date, so no archive was made")
-    pack(arguments.folder, arguments.out)
+    if arguments.public:
+        from labreport.archive.public.publishing import publish
+
+        renamed = dict(arguments.rename)
+        print(publish(arguments.folder, arguments.out, renamed, arguments.allow, arguments.leave_out))
+    else:
+        pack(arguments.folder, arguments.out)
     print(f"Wrote {arguments.out}")
     return 0
 
@@ -156,6 +164,14 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command(archive, "archive", "pack a course so that it can be rebuilt")
     sub.add_argument("folder", type=Path, metavar="DIR")
     sub.add_argument("--out", type=Path, required=True, metavar="ZIP")
+    sub.add_argument("--public", action="store_true", help="with no student in it")
+    for flag, names, summary in (
+        ("--rename", ("TEXT", "NEW"), "publish a lab, condition or column under another name"),
+        ("--allow", "TEXT", "publish a text that only looks like a name, an id or a date"),
+        ("--leave-out", "PATH", "do not publish this file or folder under data/"),
+    ):
+        count = len(names) if isinstance(names, tuple) else None
+        sub.add_argument(flag, action="append", default=[], nargs=count, metavar=names, help=summary)
 
     sub = command(verify, "verify", "check an archive's checksums and rebuild it")
     sub.add_argument("zip", type=Path, metavar="ZIP")

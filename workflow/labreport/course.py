@@ -13,6 +13,7 @@ EARLIER = ".earlier"  # in a lab's folder: the attempts that no longer count
 STATE = Path(".snakemake", "labreport")
 ARCHIVE = "archive.zip"
 BAG = "course-archive"  # the one folder in an archive
+KEY, IDS = "archive.key", "archive-ids.csv"  # what traces the ids of a public archive
 LISTS = ("config.yaml", "roster.csv", "answers.csv")
 RESULTS = "results"
 REPORTS = f"{RESULTS}/reports"
@@ -90,8 +91,8 @@ def list_file(course: Path, name: str) -> Path:
 
 
 def inputs(course: Path) -> list[Path]:
-    """Every file that results can depend on, and the earlier attempts that an import keeps hidden."""
-    lists = [course / LISTS[0], *(list_file(course, name) for name in LISTS[1:])]
+    """Every file that results can depend on, the earlier attempts, and what traces a public archive."""
+    lists = [course / LISTS[0], *(list_file(course, name) for name in LISTS[1:]), course / KEY, course / IDS]
     data = []
     for folder, folders, files in os.walk(course / DATA):
         folders[:] = [name for name in folders if name != ".git"]

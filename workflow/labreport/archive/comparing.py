@@ -28,7 +28,7 @@ UNREADABLE = (ValueError, KeyError, TypeError, csv.Error, PyPdfError, CalamineEr
 
 def says_the_same(name: str, stored: bytes, rebuilt: bytes) -> bool:
     try:
-        return _agree(_content(name, stored), _content(name, rebuilt))
+        return agree(_content(name, stored), _content(name, rebuilt))
     except UNREADABLE:
         return False
 
@@ -49,8 +49,8 @@ def is_about_the_same_file(name: str, stored: bytes, rebuilt: bytes) -> bool:
 
 def is_same_result(stored: bytes, rebuilt: bytes) -> bool:
     old, new = (json.loads(content) for content in (stored, rebuilt))
-    return all(_agree(old[key], new[key]) for key in ("status", "n")) and all(
-        _agree(old["headline"][key], new["headline"][key]) for key in (*ESTIMATE, "unit")
+    return all(agree(old[key], new[key]) for key in ("status", "n")) and all(
+        agree(old["headline"][key], new["headline"][key]) for key in (*ESTIMATE, "unit")
     )
 
 
@@ -87,11 +87,11 @@ def _cell(text: str) -> float | str:
     return float(text) if re.fullmatch(r"-?\d+(\.\d*)?(e[-+]?\d+)?", text) else text
 
 
-def _agree(old: object, new: object) -> bool:
+def agree(old: object, new: object) -> bool:
     if isinstance(old, float) and isinstance(new, float):
         return math.isclose(old, new, rel_tol=TOLERANCE, abs_tol=NOTHING)
     if isinstance(old, dict) and isinstance(new, dict):
-        return old.keys() == new.keys() and all(_agree(old[key], new[key]) for key in old)
+        return old.keys() == new.keys() and all(agree(old[key], new[key]) for key in old)
     if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_agree, old, new))
+        return len(old) == len(new) and all(map(agree, old, new))
     return old == new

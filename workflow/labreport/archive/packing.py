@@ -1,12 +1,15 @@
 """Writes a course, its results and its software into one archive."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from zipfile import ZipFile
 
 import msgspec
 
 from labreport.archive import software
 from labreport.archive.bag import write_bag
 from labreport.course import (
+    BAG,
     DATA,
     LABS,
     PAGE_STEPS,
@@ -28,10 +31,11 @@ from labreport.pipeline.overrides import last_overrides
 
 COURSE, RECORD = "course/", "archive.json"
 OVERRIDES = "overrides.json"  # what --configfile and --config added to config.yaml, if anything
+DICTIONARY = "DICTIONARY.md"  # only a public archive has one
 README = """\
 # Course archive
 
-`course/` holds the raw data, the settings and the results: open `course/results/index.html`.
+{about}`course/` holds the data, the settings and the results: open `course/results/index.html`.
 `software/` holds labreport as it was, and the exact versions of the libraries that it used.
 
 To rebuild the results, you need Python {python} and Pango (on Debian or Ubuntu:
@@ -66,14 +70,20 @@ def result_files(course: Path) -> list[str]:
     return [path for path in paths if not Path(path).name.startswith(".")]
 
 
-def check_out(course: Path, out: Path) -> None:
+def check_out(course: Path, out: Path, public: bool = False) -> None:
     if out.resolve().is_relative_to((course / DATA).resolve()):
         raise UserError(f"{out} is inside {DATA}/, where it would count as a student's file")
     if out.exists() and not (out.is_file() and (not out.stat().st_size or is_archive(out))):
         raise UserError(f"{out} exists and is not an earlier archive; choose another name, or delete it")
+    if out.exists() and out.stat().st_size:
+        with ZipFile(out) as earlier:
+            if public != (f"{BAG}/data/{DICTIONARY}" in earlier.namelist()):
+                kind = "private" if public else "public"
+                raise UserError(f"{out} is a {kind} archive, and this is not: choose another name")
 
 
-def _check_current(keys: CourseKeys, results: list[str]) -> None:
+def check_current(keys: CourseKeys) -> None:
+    results = result_files(keys.course)
     stale = [display_name(dataset) for dataset in keys.datasets.values() if not keys.is_current(dataset)]
     steps = {path: step for step, path in PAGE_STEPS.items()}
     for path in (path for path in results if not path.startswith(REPORTS)):
@@ -86,10 +96,11 @@ def _check_current(keys: CourseKeys, results: list[str]) -> None:
         )
 
 
-def pack(course: Path, out: Path) -> None:
-    check_out(course, out)
+def pack(course: Path, out: Path, about: str = "", documents: Mapping[str, bytes] = {}) -> None:
+    """`about` opens the README, and `documents` stand beside it."""
+    check_out(course, out, public=DICTIONARY in documents)
     data, overrides = course / DATA, last_overrides(course).merged(course)
-    _check_current(CourseKeys(course, overrides), result_files(course))
+    check_current(CourseKeys(course, overrides))
     payload: dict[str, bytes | Path] = {COURSE + name: course / name for name in result_files(course)}
     not_followed = []
     for path in inputs(course):
@@ -105,9 +116,11 @@ def pack(course: Path, out: Path) -> None:
     wheel, content = software.wheel()
     requirements = "".join(f"{name}=={version}\n" for name, version in software.libraries().items())
     payload |= {
+        **documents,
         RECORD: msgspec.json.format(msgspec.json.encode(record)),
         "README.md": README.format(
             python=record.environment["Python"].rpartition(".")[0],
+            about=about,
             wheel=wheel,
             flags=f" --configfile {OVERRIDES}" * bool(overrides),
         ).encode(),

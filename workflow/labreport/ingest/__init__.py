@@ -30,6 +30,7 @@ from labreport.ingest.layout.tables import find_tables
 from labreport.ingest.lexicon import Lexicon, lexicon_of
 from labreport.ingest.refusal import Unreadable, too_large
 from labreport.ingest.series.assemble import assemble
+from labreport.ingest.series.saved import SIGNATURE, read_saved
 from labreport.settings import ReadSettings
 from labreport.validation import converted
 
@@ -78,6 +79,8 @@ def _working(config: str, content: bytes | DataFrame, settings: ReadSettings, na
 
 @np.errstate(all="ignore")  # numbers near the largest float overflow in the guesses about layout, to no harm
 def _read(content: bytes | DataFrame, settings: ReadSettings, name: str) -> Dataset:
+    if isinstance(content, bytes) and content.startswith(SIGNATURE):
+        return replace(read_saved(content, settings), name=name)
     known = settings.known
     if settings.experiment:
         settings = settings.under(known[settings.experiment])

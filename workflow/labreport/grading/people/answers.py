@@ -56,6 +56,14 @@ def match_answers(course: Path, datasets: Sequence[str]) -> tuple[dict[str, str]
     return {dataset: given[-1].text for dataset, given in answers.items()}, [*problems, *_conflicts(answers)]
 
 
+def answering_students(course: Path) -> list[Student]:
+    """Whoever the rows name, unless that is the name of a file."""
+    if not (path := list_file(course, ANSWERS)).is_file():
+        return []
+    rows = _read_rows(path, {folder.name for folder in (course / DATA).iterdir()})
+    return [row.student for row in rows if not re.fullmatch(r".*/.*|[^@]*\.\w{3,4}", row.student.name)]
+
+
 def _unused(row: AnswerRow, found: list[str]) -> str:
     where = f"{ANSWERS} row {row.student.row} ({row.path or row.student.name or 'no name'})"
     if not found:

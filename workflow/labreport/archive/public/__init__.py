@@ -1,0 +1,1 @@
+"""An archive with no student in it: a new course, built from what is allowed in."""
