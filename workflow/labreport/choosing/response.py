@@ -65,7 +65,7 @@ def _judged(plan: Plan, subjects: list[Points]) -> np.ndarray | None:
 def _peaks_inside(subjects: list[Points]) -> bool:
     """Whether the mean level, as it was sampled, rises and then falls."""
     shares = np.concatenate([(points.u - points.u[0]) / np.ptp(points.u) for points in subjects])
-    places = len(np.unique(subjects[0].u))
+    places = max(len(np.unique(points.u)) for points in subjects)
     if len(np.unique(shares)) > 2 * min(places, 10):  # uneven or many times are taken in tenths of the span
         shares = np.round(shares * min(places - 1, 10))
     level = mean_by_x(shares, np.concatenate([points.v for points in subjects]))[1]

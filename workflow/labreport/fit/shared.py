@@ -92,9 +92,8 @@ def fit_of_means(plan: Plan, fits: list[Fit]) -> Fit | None:
         return None
     # The mean curve and the mean residual, so that a missing reading of a slow roll is no error.
     level = np.mean([fit.curve(places)[0] for fit in fits], axis=0)
-    spread = (
-        None if fits[0].points.spread is None else np.interp(places, fits[0].points.u, fits[0].points.spread)
-    )
+    spreads = [np.interp(places, f.points.u, f.points.spread) for f in fits if f.points.spread is not None]
+    spread = np.mean(spreads, axis=0) if spreads else None
     means = plan.fit(
         Points(np.arange(len(places)), places, level + misses, None, None, spread, fits[0].points.series)
     )

@@ -1,7 +1,7 @@
 """Which stretch of a track a grader would read, and whether that is the only fair answer."""
 
 from collections import Counter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -249,8 +249,9 @@ def _stands_alone(track: Track, episode: list[Piece], best: Piece) -> bool:
 
 
 def commonest(readings: list[Reading | None]) -> Kind | None:
+    """A tie goes to the simpler motion, whichever run comes first."""
     kinds = Counter(each.kind for each in readings if each)
-    return kinds.most_common(1)[0][0] if kinds else None
+    return max(get_args(Kind), key=kinds.__getitem__) if kinds else None
 
 
 def reasons(track: Track, stretch: Piece) -> dict[int, str]:

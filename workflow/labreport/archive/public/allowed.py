@@ -1,4 +1,4 @@
-"""What of a dataset, its settings and its experiment may be published. Whatever is not named here stays out."""
+"""What of a dataset, its settings and its experiment may be published. What is not named here stays out."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -22,8 +22,8 @@ from labreport.wording import sentence
 
 # Those that say how to read a file have done their work. `exclude` and `keep` are written anew.
 SETTINGS = (
-    "experiment", "constants", "model", "unit", "noisy", "range", "points", "expected", "confidence", "degree",
-    "period", "start", "bounds", "fixed", "predict",
+    "experiment", "constants", "model", "unit", "noisy", "range", "points", "expected", "confidence",
+    "degree", "period", "start", "bounds", "fixed", "predict",
 )  # fmt: skip
 DECLARED = (
     "extends", "title", "columns", "x", "y", "result", "also", "quantity", "symbol", "point", "series",
@@ -50,12 +50,13 @@ def shuffled(dataset: Dataset, rank: Callable[[str], str]) -> list[int]:
 def allowed_dataset(dataset: Dataset, texts: FreeTexts, where: str, owner: str) -> Dataset:
     """Only what `saved_table` writes of it is used."""
     experiment, own = dataset.declaration, dataset.experiment not in packaged()
+    counted = [variable.numbered for variable in experiment.columns.values()]
 
     def axis(old: Axis) -> Axis:
         label, unit = old.label, old.unit
-        if label not in (*map(experiment.label, experiment.columns), sentence(unit)):
+        if label not in (*map(experiment.label, experiment.columns), *map(sentence, counted)):
             label = texts.admit(label, COLUMN, f"a column of {where}", owner)
-        if not (units.is_spelled(unit) or unit in (SOME_UNIT, label.lower())):
+        if not (units.is_spelled(unit) or unit in (SOME_UNIT, *counted)):
             unit = texts.admit(unit, UNIT, f"a unit in {where}", owner)
         return replace(old, label=label, unit=unit)
 

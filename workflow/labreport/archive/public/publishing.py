@@ -182,8 +182,8 @@ def _check_results(course: Path, public: Path, published: list[Published]) -> No
     ]
     if differing:
         raise UserError(
-            f"no archive was made, as the public result differs from the private one for {roll_call(differing)}. "
-            "To publish the rest, name each with --leave-out"
+            f"no archive was made, as the public result differs from the private one for "
+            f"{roll_call(differing)}. To publish the rest, name each with --leave-out"
         )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from labreport.archive.comparing import agree
+from labreport.choosing.track import MOST_STRETCHES
 from labreport.grading.marks.rubric import NO_EXPECTED, UNCHECKED
 from labreport.result import Result
 
@@ -14,7 +15,7 @@ OTHERS = ("confidence", "textbook", "rivals", "comparisons")
 
 
 def difference(private: Result, public: Result, order: list[int], elapsed: bool) -> str:
-    """The first part that differs, if any. With `elapsed`, of those that do not depend on when time starts."""
+    """The first part that differs, if any. With `elapsed`, of those that no origin of time changes."""
     old, new = _parts(private, order, elapsed), _parts(public, list(range(len(public.series))), elapsed)
     return next((name for name in old if not agree(old[name], new[name])), "")
 
@@ -30,6 +31,8 @@ def _parts(result: Result, order: list[int], elapsed: bool) -> dict[str, Any]:
             parts[name] = _numbers(
                 sorted(getattr(result, name), key=lambda each: places.get(each.series, -1))
             )
+    if len(result.stretches) == MOST_STRETCHES:  # then only those of the first runs are listed
+        parts["stretches"] = MOST_STRETCHES
     parts["findings"] = sorted({(f.code, f.matters) for f in result.findings if f.code not in OF_MARKING})
     return parts
 

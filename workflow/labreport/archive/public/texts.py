@@ -74,8 +74,8 @@ class FreeTexts:
             lines = [f"  {_shown(text)}, {_printable(why)}" for text, why in self._objections.items()]
             first = _shown(next(iter(self._objections)))
             advice = (
-                f"Give each another name with --rename {first} NEW, or leave its file out with --leave-out PATH. "
-                f"If it is a coincidence, publish it with --allow {first}"
+                f"Give each another name with --rename {first} NEW, or leave its file out with "
+                f"--leave-out PATH. If it is a coincidence, publish it with --allow {first}"
             )
             raise UserError(
                 "\n".join(["no archive was made, as this may give someone away:", *lines, advice])

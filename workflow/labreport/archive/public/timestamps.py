@@ -1,4 +1,4 @@
-"""Plain numbers that tell the date, as a logger's Unix time does. The reader has already dealt with clocks."""
+"""Plain numbers that tell the date, as a logger's Unix time does. The reader deals with clocks."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ NAMELESS = ("x", "y", "t")
 
 
 def from_first(dataset: Dataset) -> tuple[Dataset, list[tuple[float, float, float]]]:
-    """With time stamps counted from the earliest. And for each calendar, its bounds and what was subtracted."""
+    """With time stamps counted from the earliest. And each calendar's bounds, and that earliest."""
     stamps: dict[tuple[float, float], dict[str, float]] = {}
     for name, axis in columns_of(dataset).items():
         values = np.concatenate([numbers_of(series, name).values for series in dataset.series])
