@@ -58,6 +58,12 @@ class KnownNames:
                     (self._parts if single else self._whole).setdefault(
                         spelling, f"{student.name} in {source}"
                     )
+        # Canvas writes Ann Lee as leeann, and does not say where one name ends.
+        self._ends: dict[str, str] = {}
+        for sent in (one for party in parties if not party.members for one in party.submissions):
+            name = squashed(sent.student) if sent.system == "Canvas" else ""
+            for cut in range(2, len(name) - 1):
+                self._ends |= dict.fromkeys((name[:cut], name[cut:]), f"a part of {sent.student} in Canvas")
         owned = {dataset for party in parties if party.name for dataset in party.datasets}
         for spelling, dataset in _in_paths(datasets, owned):
             self._whole.setdefault(spelling, f"the name of {DATA}/{display_name(dataset)}")
@@ -74,7 +80,7 @@ class KnownNames:
         """
         pieces = words(JOINT.sub(" ", text))
         for run in _runs(pieces):
-            if whose := self._whole.get(run) or (not run.isascii() and self._parts.get(run)):
+            if whose := self._whole.get(run) or (_is_long(run) and self._parts.get(run)):
                 return whose
         possessive = words(" ".join(re.findall(r"(\w+)['’]s\b", text)))
         suspect = {*words(owner), *possessive, *[squashed(text)] * may_be_person}
@@ -83,7 +89,8 @@ class KnownNames:
             written = len(word) >= SHORTEST_NAME or word in capitalised
             if word in self._parts and written and (word not in ORDINARY or word in suspect):
                 return self._parts[word]
-        return ""
+        unusual = (word for word in capitalised if len(word) >= SHORTEST_NAME and word not in ORDINARY)
+        return next(filter(None, map(self._ends.get, unusual)), "")
 
     def in_numbers(self, values: np.ndarray) -> str:
         """The first id among them, if they hold more ids than whole numbers of that size would by chance."""
@@ -94,6 +101,11 @@ class KnownNames:
         drawn, ids = (np.count_nonzero((each >= low) & (each < 10 * low)) for each in (whole, self._numbers))
         mostly = 2 * len(found) > len(np.unique(values))
         return f"{found[0]:.0f}" if mostly or drawn * ids / (9 * low) < CHANCE * len(found) else ""
+
+
+def _is_long(run: str) -> bool:
+    """Too long for neighbouring words to spell by chance, as "T in a" spells Tina."""
+    return (len(run) >= 2 * SHORTEST_NAME or not run.isascii()) and run not in ORDINARY
 
 
 def _lists(course: Path) -> Iterator[tuple[str, list[Student]]]:

@@ -107,7 +107,7 @@ def _unescaped(cell: str) -> str:
 
 
 def _dataset(rows: list[list[str]], settings: ReadSettings) -> Dataset:
-    top = [row[0].startswith("#") for row in rows if row].index(False)
+    top = [tuple(row[: len(LABELS)]) for row in rows].index(LABELS)
     said = defaultdict(list)
     for kind, *cells in rows[:top]:
         said[kind.removeprefix("# ")].append(cells)
