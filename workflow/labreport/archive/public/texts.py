@@ -97,7 +97,8 @@ class FreeTexts:
 
 def _shown(text: str) -> str:
     """As it would be typed after a flag."""
-    return _printable(shlex.quote(text))
+    apostrophe = "'" in text and not re.search(r'["$`\\!]', text)
+    return _printable(f'"{text}"' if apostrophe else shlex.quote(text))
 
 
 def _printable(text: str) -> str:
