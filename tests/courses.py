@@ -41,7 +41,12 @@ def on_the_path(folder):
 
 def meddling(home, code, path=None):
     """An environment in which each worker runs this code as it starts, that is, after the run was planned."""
-    hook = f"import sys\nif 'import serve' in ' '.join(sys.orig_argv):\n    {code}\n"
+    hook = f"""import os, sys
+def meddle():
+    {code}
+if "import serve" in " ".join(sys.orig_argv):
+    os.register_at_fork(after_in_child=meddle)
+"""
     folder = write(home / "meddling", {"sitecustomize.py": hook})
     return {"PYTHONPATH": f"{folder}{os.pathsep}{path}" if path else on_the_path(folder)}
 

@@ -7,6 +7,8 @@ quiet: host
 force-use-threads: true
 scheduler: greedy
 scheduler-subsample: 64
+# The fingerprints already cover each file's content.
+max-checksum-file-size: 0
 # No rate limit. Any span above zero also delays the exit by that long.
 max-jobs-per-timespan: 100000/0s
 

@@ -82,11 +82,13 @@ def test_a_second_run_is_refused_and_ctrl_c_stops_the_first(tmp_path, clean):
     assert_recovers(course, clean[0])
 
 
-def test_a_worker_that_dies_is_replaced(tmp_path, clean):
+@pytest.mark.parametrize("victim", ["worker", "loader"])
+def test_a_process_that_dies_is_replaced(tmp_path, clean, victim):
     course = write(tmp_path, rolls(DATASETS))
     process = start(course)
     wait_for(lambda: any(course.glob("results/reports/*/*/result.json")))
-    psutil.Process(process.pid).children()[0].kill()
+    [loader] = psutil.Process(process.pid).children()
+    (loader if victim == "loader" else loader.children()[0]).kill()
     process.communicate()
     assert process.returncode == 0
     assert checksums(course / "results") == clean[0]

@@ -1,5 +1,6 @@
 """Starts the packaged workflow on a course folder."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import msgspec
 from labreport.course import DATA, STATE
 from labreport.errors import UserError
 from labreport.pipeline.overrides import last_overrides
-from labreport.pipeline.workers import start_early
+from labreport.pipeline.workers import loader
 from labreport.resources import ROOT, SNAKEFILE
 
 
@@ -22,7 +23,8 @@ def launch(course: Path, rest: list[str]) -> None:
     # Not --directory, which the Slurm executor does not pass on to its jobs.
     os.chdir(course)
     _find_a_home()
-    start_early()
+    loader()
+    gc.disable()  # until the plan is loaded: nothing of Snakemake's imports is garbage
     from snakemake.cli import main
 
     own_profile = any(flag.startswith("--workflow-profile") for flag in rest)

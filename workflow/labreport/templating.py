@@ -45,6 +45,10 @@ def fill(name: str, overrides: Path | None, **context: object) -> str:
         raise DatasetError(f"templates/{name} could not be filled: {error}") from None
 
 
+def compile_packaged(name: str) -> None:
+    _environment(None).get_template(name)
+
+
 @cache
 def _environment(overrides: Path | None = None) -> Environment:
     """Templates in `overrides` win. They can extend a packaged one, as "labreport/report.html"."""

@@ -5,10 +5,9 @@ import json
 from labreport.pipeline.overrides import given
 from labreport.pipeline.plan import load_plan, outputs
 from labreport.pipeline.runner import Runner
-from labreport.pipeline.workers import start_early
+from labreport.pipeline.workers import loader
 
-if workflow.is_main_process:
-    start_early()
+loader()
 
 overrides = given(workflow.config_settings.configfiles, workflow.config_settings.config)
 plan = load_plan(config, overrides, workflow.is_main_process)

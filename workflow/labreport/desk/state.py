@@ -20,7 +20,6 @@ from labreport.files import locked
 from labreport.grading.people.parties import Party, class_list
 from labreport.pipeline.keys import CourseKeys, keys_of
 from labreport.pipeline.overrides import REMEMBERED
-from labreport.pipeline.stamps import Stamp
 from labreport.pipeline.steps import analysed, failure, read_dataset
 from labreport.result import Result
 from labreport.settings import Settings
@@ -91,7 +90,7 @@ class Desk:
         """None until the workflow or the grader comes to it."""
         key = self.version(folder)
         if key not in self._results:
-            stamp = self.keys.stamps(folder).get("fit", Stamp())
+            stamp = self.keys.stamp(folder, "fit")
             if stamp.key != key and not self.has_failed(folder):
                 return None
             try:
@@ -108,8 +107,7 @@ class Desk:
         return self._results[key]
 
     def has_failed(self, folder: str) -> bool:
-        stamps = self.keys.stamps(folder)
-        return any(stamps.get(step, Stamp()).failure for step in ("ingest", "fit"))
+        return any(self.keys.stamp(folder, step).failure for step in ("ingest", "fit"))
 
     def analysis(self, folder: str) -> Analysis:
         key, failed = self.version(folder), self.has_failed(folder)

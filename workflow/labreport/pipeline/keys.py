@@ -31,7 +31,7 @@ from labreport.look import Look
 from labreport.models.choice import validate
 from labreport.pipeline.fingerprint import digest, of_code, of_file, of_files
 from labreport.pipeline.overrides import last_overrides
-from labreport.pipeline.stamps import Stamp, is_whole, read_stamps
+from labreport.pipeline.stamps import Stamp, is_whole, read_stamp
 from labreport.resources import FONTS, TEMPLATES
 from labreport.settings import ReadSettings, Settings, parse_settings
 
@@ -151,14 +151,13 @@ class CourseKeys:
     def wanted_page(self, step: str, lab: str | None = None) -> str:
         return self.page_key(step, (self.wanted(source_of(step), folder) for folder in self.folders(lab)))
 
-    def stamps(self, folder: str) -> dict[str, Stamp]:
-        return read_stamps(self.course / REPORTS / folder)
+    def stamp(self, folder: str, step: str) -> Stamp:
+        return read_stamp(self.course / REPORTS / folder, step)
 
     def first_stale(self, folder: str) -> str | None:
         """The first step whose outputs are missing, altered, or made from something else."""
-        stamps = self.stamps(folder)
         for step in STEPS:
-            stamp = stamps.get(step, Stamp())
+            stamp = self.stamp(folder, step)
             if stamp.key != self.wanted(step, folder) or not is_whole(self.course / REPORTS / folder, stamp):
                 return step
         return None
@@ -169,7 +168,7 @@ class CourseKeys:
 
     def is_current_page(self, step: str, path: str, lab: str | None = None) -> bool:
         page = self.course / path
-        stamp = read_stamps(page.parent).get(page.name, Stamp())
+        stamp = read_stamp(page.parent, page.name)
         return stamp.key == self.wanted_page(step, lab) and is_whole(page.parent, stamp)
 
     def was_disturbed(self, step: str) -> bool:

@@ -1,5 +1,6 @@
 """What a run has to make, read from the course in the working directory."""
 
+import atexit
 import gc
 import os
 import time
@@ -111,9 +112,11 @@ class CoursePlan(CourseKeys):
 
 def load_plan(config: Mapping[str, object], overrides: Overrides, main_process: bool) -> CoursePlan:
     # Snakemake is about to make many objects that live to the end. Collecting as often as usual would
-    # only search them again and again.
+    # only search them again and again, and once more on the way out.
     gc.freeze()
     gc.set_threshold(100_000)
+    gc.enable()
+    atexit.register(gc.freeze)
     with one_line_errors():
         plan = CoursePlan(config, overrides, main_process)
     for problem in plan.unused_answers if main_process else ():

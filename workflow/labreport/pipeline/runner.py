@@ -35,8 +35,9 @@ from labreport.pipeline.overrides import remember
 from labreport.pipeline.plan import FAILURES, CoursePlan, outputs, read_failures
 from labreport.pipeline.progress import ProgressLine
 from labreport.pipeline.prune import prune, prune_sections
-from labreport.pipeline.stamps import Stamp, keep_if_edited, read_stamps, write_stamped
-from labreport.pipeline.workers import Failure, WorkerPool
+from labreport.pipeline.serving import Failure
+from labreport.pipeline.stamps import keep_if_edited, read_stamp, write_stamped
+from labreport.pipeline.workers import WorkerPool
 from labreport.rounding import count
 
 SUMMARY, INDEX = PAGE_STEPS["summary"], PAGE_STEPS["index"]
@@ -138,7 +139,7 @@ class Runner:
         """The key of what the step used, which is not the planned one if a file has changed since."""
         plan = self.plan
         if step != STEPS[0]:
-            source = plan.stamps(folder).get(STEPS[STEPS.index(step) - 1], Stamp()).key
+            source = plan.stamp(folder, STEPS[STEPS.index(step) - 1]).key
         elif not (source := made["sha256"].decode()):
             # It was not read. That stands only while there is a reason not to read it.
             source = DISTURBED if len(reason := plan.content(folder)) == SHA256_DIGITS else reason
@@ -159,19 +160,19 @@ class Runner:
 
     def _page_sources(self, step: str, lab: str | None = None) -> tuple[str, dict[str, str]]:
         """The page's real key, and why some datasets have a result but no report."""
-        stamps = {self.plan.datasets[folder]: self.plan.stamps(folder) for folder in self.plan.folders(lab)}
-        key = self.plan.page_key(step, (made.get(source_of(step), Stamp()).key for made in stamps.values()))
+        plan, folders = self.plan, self.plan.folders(lab)
+        key = plan.page_key(step, (plan.stamp(folder, source_of(step)).key for folder in folders))
         return key, {
-            dataset: made[late].failure
-            for dataset, made in stamps.items()
+            plan.datasets[folder]: failure
+            for folder in folders
             for late in STEPS[STEPS.index("fit") + 1 :]
-            if late in made and made[late].failure
+            if (failure := plan.stamp(folder, late).failure)
         }
 
     def succeed(self) -> None:
         # The class pages do not wait for the reports, so they may not have heard which of those failed.
         for step, path in PAGE_STEPS.items() if self.plan.failures or read_failures() else ():
-            stamp = read_stamps(Path(path).parent).get(Path(path).name, Stamp())
+            stamp = read_stamp(Path(path).parent, Path(path).name)
             key, failures = self._page_sources(step)
             whole = all(map(os.path.exists, self.plan.each(PAGE_INPUTS[step]).values()))
             if whole and stamp.key == key and stamp.failure != digest(failures):

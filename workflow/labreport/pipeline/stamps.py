@@ -37,13 +37,17 @@ def stamp_name(step: str) -> str:
     return f".{step}{ENDING}"
 
 
+def read_stamp(folder: Path, step: str) -> Stamp:
+    try:
+        return msgspec.json.decode((folder / stamp_name(step)).read_bytes(), type=Stamp)
+    except (OSError, msgspec.DecodeError):
+        return Stamp()
+
+
 def read_stamps(folder: Path) -> dict[str, Stamp]:
-    stamps = {}
-    for name in os.listdir(folder) if folder.is_dir() else ():
-        if name.startswith(".") and name.endswith(ENDING):
-            with suppress(OSError, msgspec.DecodeError):
-                stamps[name[1 : -len(ENDING)]] = msgspec.json.decode((folder / name).read_bytes(), type=Stamp)
-    return stamps
+    names = os.listdir(folder) if folder.is_dir() else ()
+    steps = [name[1 : -len(ENDING)] for name in names if name.startswith(".") and name.endswith(ENDING)]
+    return {step: read_stamp(folder, step) for step in steps}
 
 
 def write_stamped(step: str, key: str, outputs: Mapping[Path, bytes], failure: str = "") -> None:

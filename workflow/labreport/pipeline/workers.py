@@ -1,13 +1,10 @@
 """A pool of warm processes that can lose one to a crash or a hang and carry on.
 
-Importing the libraries takes longer than ten reports, so each worker does it once. Workers only
-compute: the caller writes the files, so a worker that is killed leaves nothing half-written.
+Importing the libraries takes as long as twenty reports, so one process does it and the workers are forks.
+Workers only compute: the caller writes the files, so a worker that is killed leaves nothing half-written.
 """
 
 import atexit
-import errno
-import gc
-import locale
 import os
 import shutil
 import signal
@@ -17,26 +14,17 @@ import sys
 import tempfile
 import threading
 import time
-import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 from multiprocessing.connection import Connection
 from queue import LifoQueue
 from typing import Any
 
-from labreport.errors import DatasetError, UserError
+from labreport.pipeline.serving import Failure, serve
 from labreport.resources import ONE_THREAD
 
 # WeasyPrint leaks about 25 kB a report in C, so a worker is replaced after this many seconds of work.
 WORKING_LIFE = 30
-SLOW_TO_LOAD = ("labreport.ingest", "pint", "labreport.interpret", "scipy.stats", "labreport.figures")
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-class Failure(Exception):
-    """A step raised, crashed or hung."""
 
 
 class Crash(Failure):
@@ -47,76 +35,100 @@ class Stopped(Exception):
     """The run is ending, so this step was not done."""
 
 
-class Worker:
+class Loader:
+    """The process that workers are forked from. They end when it does, and it ends when we do."""
+
     def __init__(self) -> None:
-        self.scratch = tempfile.mkdtemp(prefix="labreport-")  # a killed worker cannot tidy up after itself
-        environment = os.environ | ONE_THREAD | {"TMPDIR": self.scratch}
-        ours, theirs = socket.socketpair()
+        self._scratch = tempfile.mkdtemp(prefix="labreport-")  # a killed worker cannot tidy up after itself
+        self._lock = threading.Lock()
+        self._start()
+        atexit.register(self._close)
+
+    def _start(self) -> None:
+        self._requests, theirs = socket.socketpair()
         with theirs:
             # -P keeps the course folder, which may hold anyone's files, off the import path.
-            start = f"from {__name__} import serve; serve({theirs.fileno()}, {os.getpid()})"
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", start],
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    "-c",
+                    f"from {serve.__module__} import serve; serve({theirs.fileno()})",
+                ],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                env=environment,
+                env=os.environ | ONE_THREAD | {"TMPDIR": self._scratch},
             )
-        self.connection = Connection(ours.detach())
+
+    def fork(self) -> Connection:
+        """To a new worker, which first sends its process id."""
+        ours, theirs = socket.socketpair()
+        with self._lock, theirs:
+            if self._process.poll() is not None:
+                self._start()
+            with suppress(ConnectionError):  # if it has just died, the caller finds no worker
+                socket.send_fds(self._requests, [b"!"], [theirs.fileno()])
+        return Connection(ours.detach())
+
+    def _close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+
+@cache
+def loader() -> Loader:
+    """Call it early: Snakemake takes a second to start, in which another processor can load the libraries."""
+    return Loader()
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.connection = loader().fork()
+        self.pid = 0
         self.worked = 0.0
 
     def call(self, step: str, arguments: tuple[Any, ...], timeout: float | None) -> Any:
-        start = time.monotonic()
         try:
+            self.pid = self.pid or self.connection.recv()
+            start = time.monotonic()
             self.connection.send((step, arguments))
             if not self.connection.poll(timeout):
-                self.kill()
+                self.retire()
                 raise Failure(f"it was still running after {timeout:g} s")
             answer = self.connection.recv()
         except (EOFError, OSError):
-            self.kill()
+            self.retire()
             raise Crash("its process died") from None
         self.worked += time.monotonic() - start
         if self.worked > WORKING_LIFE:
-            self.kill()
+            self.retire()
         if isinstance(answer, Exception):
             raise answer
         return answer
 
+    def is_gone(self) -> bool:
+        """An idle worker says nothing, unless by hanging up."""
+        return self.connection.closed or self.connection.poll()
+
     def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        if pid := self.pid:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def retire(self) -> None:
+        self.kill()
+        self.pid = 0
         self.connection.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
-
-
-_early: list[Worker] = []
-
-
-@cache
-def start_early() -> None:
-    """Snakemake takes a second to start, on one processor. Another can load the libraries meanwhile."""
-    if _processors() > 1:
-        _early.append(Worker())
-        atexit.register(_early[0].kill)
-
-
-def _another() -> Worker:
-    try:
-        return _early.pop()
-    except IndexError:
-        return Worker()
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class WorkerPool:
     """Starts workers as they are needed, up to `size` and to the processors at hand."""
 
     def __init__(self, size: int) -> None:
+        processors = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._idle: LifoQueue[Worker | None] = LifoQueue()
-        for _ in range(max(1, min(size, _processors()))):
+        for _ in range(max(1, min(size, processors or 1))):
             self._idle.put(None)
         self._started: list[Worker] = []
         self.stopped = False
@@ -133,8 +145,8 @@ class WorkerPool:
         try:
             if self.stopped:
                 raise Stopped
-            if worker is None or worker.process.poll() is not None:
-                worker = _another()
+            if worker is None or worker.is_gone():
+                worker = Worker()
                 self._started.append(worker)
             return worker.call(step, arguments, timeout)
         except Failure:
@@ -147,58 +159,9 @@ class WorkerPool:
     def stop(self) -> None:
         self.stopped = True
         for worker in self._started:
-            worker.process.kill()
+            worker.kill()
 
     def close(self) -> None:
         self.stop()
         for worker in self._started:
-            worker.kill()
-
-
-def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
-
-
-def serve(descriptor: int, parent: int) -> None:
-    """The life of a worker's process."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    locale.setlocale(locale.LC_CTYPE, "C")  # Pango would choose fallback fonts by the user's language
-    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
-    gc.disable()
-    from labreport.pipeline import steps
-
-    connection, modules = Connection(descriptor), 0
-    with suppress(EOFError, ConnectionError):
-        _load_until_asked(connection)
-        while True:
-            step, arguments = connection.recv()
-            connection.send(_answer(getattr(steps, step), arguments))
-            # Collect once per step, and never again look through what the imports left behind.
-            gc.collect()
-            if modules != len(sys.modules):
-                modules = len(sys.modules)
-                gc.freeze()
-
-
-def _load_until_asked(connection: Connection) -> None:
-    for name in SLOW_TO_LOAD:
-        if not connection.poll():
-            import_module(name)
-    if not connection.poll():
-        with suppress(UserError):  # the step that needs Pango will say that it is missing
-            import_module("labreport.report.pdf").load_weasyprint()
-
-
-def _answer(step: Callable[..., object], arguments: tuple[Any, ...]) -> object:
-    """What the step returns, or the exception for the caller to raise."""
-    try:
-        return step(*arguments)
-    except DatasetError as error:
-        return Failure(str(error))
-    except Exception as error:
-        if isinstance(error, UserError) or (isinstance(error, OSError) and error.errno in DISK_FULL):
-            return error
-        traceback.print_exc()
-        return Failure(f"it met a bug ({type(error).__name__})")
+            worker.retire()

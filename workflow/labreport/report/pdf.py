@@ -5,12 +5,12 @@ import logging
 import os
 import platform
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import pydyf
 
@@ -18,6 +18,7 @@ from labreport.errors import UserError, warn
 from labreport.resources import FONT_FAMILY, FONTS
 from labreport.templating import data_uri
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 MOST_ATTACHED_BYTES = 850_000  # compressed
 EPOCH = datetime(1980, 1, 1, tzinfo=UTC)  # stands for every date, so that the bytes never depend on one
 
@@ -66,6 +67,18 @@ def is_attachable(table: bytes) -> bool:
     return len(table) * len(zlib.compress(piece)) / len(piece) <= MOST_ATTACHED_BYTES
 
 
+def _with_stack_room(function: Function) -> Function:
+    """CPython keeps frames in blocks of 16 kB, and frees one on each return that empties it.
+
+    WeasyPrint's recursion crosses a block's edge up to 900 times a report, for a tenth of its time. A frame
+    just over 256 kB gets a block of 512 kB, whose other half holds all the calls under it. See
+    https://github.com/python/cpython/issues/142183.
+    """
+    function.__code__ = function.__code__.replace(co_stacksize=2**15)
+    return function
+
+
+@_with_stack_room
 def to_pdf(
     html: str, css: str, table: bytes | None, hints: bool, small_fonts: bool
 ) -> tuple[bytes, set[str]]:

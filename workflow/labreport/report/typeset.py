@@ -11,7 +11,7 @@ from labreport.report.tables import Table
 from labreport.typeface import covers, width
 
 LEAST_GUTTER = 1.0  # ems
-MOST_SINGLE_ROWS, PIECE = 14, 28
+MOST_SINGLE_ROWS, PIECE = 9, 28
 # Spaces that do not collapse, from wide to narrow: em, figure, no-break, thin and hair.
 SPACES = [(space, width(space)) for space in "\u2003\u2007\u00a0\u2009\u200a"]
 

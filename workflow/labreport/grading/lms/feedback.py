@@ -8,7 +8,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 import msgspec
 
 from labreport import rounding
-from labreport.course import DATA, REPORTS, display_name, find_datasets, report_folder
+from labreport.course import DATA, FILES, REPORTS, display_name, find_datasets, report_folder
 from labreport.errors import UserError
 from labreport.files import holds, replacing
 from labreport.grading.lms.naming import FEEDBACK, remarks, roll_call, upload_name
@@ -162,7 +162,7 @@ def _current_reports(course: Path, datasets: list[str]) -> dict[str, Path]:
         build(course, [pdfs[dataset].relative_to(course).as_posix() for dataset in stale], quietly=True)
         keys = keys_of(course)
         for dataset in (dataset for dataset in stale if not keys.is_current(dataset)):
-            if not any(stamp.failure for stamp in keys.stamps(report_folder(dataset)).values()):
+            if not any(keys.stamp(report_folder(dataset), step).failure for step in FILES):
                 raise UserError("the reports could not be brought up to date, so none was sent")
             del pdfs[dataset]
     return pdfs

@@ -89,9 +89,9 @@ def _current_marks(keys: CourseKeys, folders: list[str]) -> dict[str, FileMark]:
     """A mark is settled by the fit step, so it need not wait for the PDF."""
     marks, stale = {}, []
     for folder in folders:
-        dataset, step, stamps = keys.datasets[folder], keys.first_stale(folder), keys.stamps(folder)
+        dataset, step = keys.datasets[folder], keys.first_stale(folder)
         if step in ("ingest", "fit"):
-            if step not in stamps or not stamps[step].failure:
+            if not keys.stamp(folder, step).failure:
                 stale.append(display_name(dataset))
                 continue
             # labreport itself fails on this file, so only the grader can mark it.
@@ -101,7 +101,7 @@ def _current_marks(keys: CourseKeys, folders: list[str]) -> dict[str, FileMark]:
         else:
             path = keys.course / REPORTS / folder / FILES["fit"]["result"]
             result = msgspec.json.decode(path.read_bytes(), type=Result)
-            if result.status == "ok" and any(stamp.failure for stamp in stamps.values()):
+            if result.status == "ok" and any(keys.stamp(folder, step).failure for step in FILES):
                 result = replace(result, status="check")
         marks[dataset] = file_mark(dataset, result)
     if stale:

@@ -136,7 +136,7 @@ def _dataset(rows: list[list[str]], settings: ReadSettings) -> Dataset:
         for key, value, error, unit in said["constant"]
     }
     dataset = replace(dataset, columns={key: axis for key, axis in columns.items() if key not in SUMS})
-    way = {frozenset(way.columns): way for way in reversed(experiment.ways())}[
+    way = {frozenset(way.columns): way for way in reversed(experiment.ways)}[
         frozenset({*dataset.columns, *stated})
     ]
     return _calculated(with_formulas(dataset, way, stated, settings.under(experiment)), every)
