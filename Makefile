@@ -10,7 +10,7 @@ reports: .venv/installed
 	$(FIND_PANGO) $(BIN)/snakemake --cores $(CORES)
 
 test: .venv/installed
-	$(FIND_PANGO) $(BIN)/pytest --numprocesses 2
+	$(FIND_PANGO) $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check

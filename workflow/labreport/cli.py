@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -13,9 +14,8 @@ def init(arguments: argparse.Namespace) -> int:
     from labreport.starter import make_course
 
     make_course(arguments.folder, with_examples=not arguments.empty)
-    print(
-        f"Made {arguments.folder}. Put lab files in its data/ folder, then: labreport run {arguments.folder}"
-    )
+    folder = shlex.quote(str(arguments.folder))
+    print(f"Made {folder}. Put lab files in its data/ folder, then: labreport run {folder}")
     return 0
 
 
@@ -105,6 +105,12 @@ def build_parser() -> argparse.ArgumentParser:
         sub.set_defaults(action=action)
         return sub
 
+    def in_course(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--course", type=Path, default=Path(), metavar="DIR", help="default: this folder")
+
+    def writing(sub: argparse.ArgumentParser, name: str, what: str) -> None:
+        sub.add_argument("--out", type=Path, required=True, metavar=name, help=f"where to write {what}")
+
     sub = command(init, "init", "make a course folder")
     sub.add_argument("folder", type=Path, metavar="DIR")
     sub.add_argument("--empty", action="store_true", help="leave out the example data")
@@ -127,17 +133,18 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of config.yaml"
     )
-
     sub.add_argument(
         "--course", type=Path, metavar="DIR", help="know the experiments that this course declares"
     )
+
     sub = command(template, "template", "write a blank workbook for an experiment")
     sub.add_argument("experiment", metavar="EXPERIMENT")
-    sub.add_argument("--out", type=Path, required=True, metavar="FILE.xlsx")
-    sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
+    writing(sub, "FILE.xlsx", "the workbook")
+    in_course(sub)
+
     sub = command(import_, "import", "unpack an LMS download into data/LAB")
     sub.add_argument("zip", type=Path, metavar="ZIP")
-    sub.add_argument("--into", required=True, metavar="LAB")
+    sub.add_argument("--into", required=True, metavar="LAB", help="the lab's folder under data/")
     sub.add_argument(
         "--from",
         dest="source",
@@ -145,25 +152,25 @@ def build_parser() -> argparse.ArgumentParser:
         choices=("canvas", "moodle", "brightspace", "blackboard", "plain"),
         help="where the zip came from, if its names leave that open",
     )
-    sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
+    in_course(sub)
 
     sub = command(feedback, "feedback", "zip a lab's reports for upload to the LMS")
     sub.add_argument("lab", metavar="LAB")
-    sub.add_argument("--out", type=Path, required=True, metavar="ZIP")
-    sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
+    writing(sub, "ZIP", "the zip to upload")
+    in_course(sub)
 
     sub = command(marks, "marks", "fill a lab's marks into the LMS's own export")
     sub.add_argument("lab", metavar="LAB")
     sub.add_argument(
         "--sheet", type=Path, required=True, metavar="EXPORT", help="a gradebook export or grading worksheet"
     )
-    sub.add_argument("--out", type=Path, required=True, metavar="FILE")
+    writing(sub, "FILE", "the filled sheet")
     sub.add_argument("--column", metavar="NAME", help="the assignment, if it is not named like the lab")
-    sub.add_argument("--course", type=Path, default=Path(), metavar="DIR")
+    in_course(sub)
 
     sub = command(archive, "archive", "pack a course so that it can be rebuilt")
     sub.add_argument("folder", type=Path, metavar="DIR")
-    sub.add_argument("--out", type=Path, required=True, metavar="ZIP")
+    writing(sub, "ZIP", "the archive")
     sub.add_argument("--public", action="store_true", help="with no student in it")
     for flag, names, summary in (
         ("--rename", ("TEXT", "NEW"), "publish a lab, condition or column under another name"),
