@@ -187,7 +187,6 @@ def test_it_says_what_remains_and_what_does_not(made):
     assert all(f"`{column}`" in dictionary for row in summary(top / "course").values() for column in row)
 
 
-@thorough
 def test_it_verifies(made):
     assert "Different: 0 files" in labreport("verify", made[1]).stdout
 
@@ -239,7 +238,6 @@ def test_the_same_key_gives_the_same_course_and_another_key_other_ids(made, tmp_
     ]
 
 
-@thorough
 def test_the_same_bytes_from_a_restored_private_archive(made, tmp_path):
     course, archive, _, _ = made
     labreport("archive", course, "--out", tmp_path / "private.zip")

@@ -1,12 +1,15 @@
 """What the settings `exclude`, `range` and `unit` did."""
 
+from collections import defaultdict
+
 from msgspec.structs import replace
 
 from labreport import rounding, units
 from labreport.checks.case import Case, Outcomes, check
 from labreport.checks.phrases import place
+from labreport.dataset import Series
 from labreport.fit.combine import combine
-from labreport.fit.exclusions import left_out, matches, range_text
+from labreport.fit.exclusions import left_out, matched, range_text
 from labreport.fit.series import fit_all
 from labreport.result import Finding
 from labreport.settings import Exclusion
@@ -24,12 +27,15 @@ def _keys(exclusion: Exclusion) -> str:
 def exclusions(case: Case) -> Outcomes:
     plan, settings = case.plan, case.plan.settings
     parts, idle = [], []
+    found: dict[Exclusion, list[tuple[Series, int]]] = defaultdict(list)
+    for one in case.fitted:
+        for exclusion, hit in matched(settings.exclude, one.series).items():
+            found[exclusion] += [(one.series, i) for i in hit]
     for exclusion in settings.exclude:
-        hits = [(one.series, i) for one in case.fitted for i in matches(exclusion, one.series).nonzero()[0]]
-        if not hits:
+        if not (hits := found[exclusion]):
             idle.append(_keys(exclusion))
             continue
-        where = place(hits[0][0], plan.noisy, int(hits[0][1]))
+        where = place(hits[0][0], plan.noisy, hits[0][1])
         if len(hits) > 1:
             where = f"{len(hits):,} points of {_keys(exclusion)[1:-1].replace(':', '')}"
         parts.append(where + f" ({exclusion.reason})" * bool(exclusion.reason))

@@ -43,6 +43,12 @@ def matches(exclusion: Exclusion, series: Series) -> np.ndarray:
     return hit
 
 
+def matched(entries: Sequence[Exclusion], series: Series) -> dict[Exclusion, list[int]]:
+    """The points of each entry that may have some here. Of an entry for each of 500 series, few have."""
+    rows = {None, *series.x_cells[:, 0].tolist(), *series.y_cells[:, 0].tolist()} if entries else ()
+    return {entry: np.flatnonzero(matches(entry, series)).tolist() for entry in entries if entry.row in rows}
+
+
 def only(series: Series, i: int, every: Sequence[Series], noisy: str) -> dict[str, Any]:
     """The keys of the simplest entry that matches this point and no other."""
     cells = [series.x_cells[i], series.y_cells[i]][:: 1 if noisy == "x" else -1]
@@ -59,7 +65,7 @@ def only(series: Series, i: int, every: Sequence[Series], noisy: str) -> dict[st
 
 
 def kept(series: Series, settings: Settings) -> set[int]:
-    return {i for entry in settings.keep for i in np.flatnonzero(matches(entry, series)).tolist()}
+    return {i for hit in matched(settings.keep, series).values() for i in hit}
 
 
 def left_out(series: Series, settings: Settings) -> dict[int, str]:
@@ -73,8 +79,7 @@ def left_out(series: Series, settings: Settings) -> dict[int, str]:
         reasons = dict.fromkeys(
             np.flatnonzero(outside).tolist(), f"outside the range {range_text(low, high)}"
         )
-    for exclusion in settings.exclude:
-        hit = np.flatnonzero(matches(exclusion, series)).tolist()
+    for exclusion, hit in matched(settings.exclude, series).items():
         reasons |= dict.fromkeys(hit, exclusion.reason or "excluded on request")
     return dict(sorted(reasons.items()))
 
