@@ -161,7 +161,12 @@ def test_a_filled_in_template_reads_back_with_no_settings(tmp_path, name):
         for row, value in enumerate(experiment.columns[key].example, 6):
             book.active.cell(row, column, value)
     book.save(path)
+    assert not analyze_file(path).data.answer
+    assert book.active.cell(5, column + 2).value == "Your answer:"
+    book.active.cell(5, column + 3, "1.5 ± 0.1 m/s")
+    book.save(path)
     result = analyze_file(path)
+    assert (result.data.answer, result.data.left_out) == ("1.5 ± 0.1 m/s", ())
     assert (result.experiment, result.n, result.data.x.assumed) == (name, 3, False)
     assert "implausible-size" not in codes(result) and "which-experiment" not in codes(result)
     with pytest.raises(ValueError, match="new file"):

@@ -41,4 +41,9 @@ def write_blank(name: str, out: Path, course: Path) -> None:
             sheet.set_column(column, column, max(18, len(text) + 2))
             sheet.write_string(4, column, text, head)
             sheet.write_column(5, column, [None] * ROWS, cell)
+        # Beside the table, which may grow downwards.
+        sheet.set_column(beside := len(names) + 1, beside + 1, 22)
+        sheet.write_string(4, beside, "Your answer:", head)
+        sheet.write_blank(4, beside + 1, None, cell)
+        sheet.write_string(5, beside, "Give its ± and its unit.")
         sheet.freeze_panes(5, 0)

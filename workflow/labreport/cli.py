@@ -69,13 +69,13 @@ def marks(arguments: argparse.Namespace) -> int:
 
 
 def archive(arguments: argparse.Namespace) -> int:
-    from labreport.archive.packing import check_out, pack
+    from labreport.archive.packing import check_out, is_up_to_date, pack
     from labreport.launch import build
 
     if not arguments.public and (arguments.rename or arguments.allow or arguments.leave_out):
         raise UserError("--rename, --allow and --leave-out are for an archive that is --public")
     check_out(arguments.folder, arguments.out, arguments.public)
-    if not build(arguments.folder):
+    if not (is_up_to_date(arguments.folder) or build(arguments.folder)):
         raise UserError("the reports could not be brought up to date, so no archive was made")
     if arguments.public:
         from labreport.archive.public.publishing import publish

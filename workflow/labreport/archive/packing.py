@@ -26,7 +26,7 @@ from labreport.errors import UserError
 from labreport.files import replacing
 from labreport.grading.lms.naming import roll_call
 from labreport.grading.people.sections import printed_sections
-from labreport.pipeline.keys import CourseKeys
+from labreport.pipeline.keys import CourseKeys, keys_of
 from labreport.pipeline.overrides import last_overrides
 
 COURSE, RECORD = "course/", "archive.json"
@@ -94,6 +94,14 @@ def check_current(keys: CourseKeys) -> None:
         raise UserError(
             f"no archive was made, as these are out of date: {roll_call(stale, most=4)}. Run again"
         )
+
+
+def is_up_to_date(course: Path) -> bool:
+    try:
+        check_current(keys_of(course))
+    except UserError:
+        return False
+    return True
 
 
 def pack(course: Path, out: Path, about: str = "", documents: Mapping[str, bytes] = {}) -> None:

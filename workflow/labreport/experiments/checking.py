@@ -92,6 +92,8 @@ def _check_result(experiment: Experiment) -> None:
     symbol, _, formula = experiment.result.rpartition("=")
     if not symbol.strip():
         raise UserError("`result` must name what it gives, as in g = 4*pi^2/slope")
+    if columns := [name for name in experiment.columns_in(formula) if name not in model.names]:
+        raise UserError(f"`result` uses {columns[0]!r}, a column: move it into the formula of `x` or `y`")
     _check_formula("result", formula, [*model.names, *constants], dict.fromkeys(model.names))
     found = result_calculation(experiment, model, x.unit, y.unit, constants)
     stated = all(variable.unit is not None for variable in experiment.columns.values())

@@ -163,8 +163,8 @@ def _suffixed(text: str, lexicon: Lexicon) -> tuple[str, str] | None:
     for gap in re.finditer(r"[\s_,./]+", spaced := JOINT.sub(" ", text)):
         name, unit = spaced[: gap.start()], spaced[gap.end() :].strip(" .")
         words = list(map(folded, words_of(name)))
-        if not words:
-            continue
+        if not words or (len(name) == 1 and text[1] != spaced[1] and name.isalpha() and name not in "txy"):
+            continue  # the L of ΔL is no litre
         spelled = known_unit(unit) or known_unit(re.sub(r"_per_|[_.]", "/", unit))
         stated = "/" in gap[0] or re.fullmatch(PREPOSITION, words[-1])
         spelled = spelled or (units.standard(unit.lower()) if unit.lower() in SPELLED_OUT else "")
@@ -197,7 +197,7 @@ def _itself(text: str) -> tuple[str, str]:
     if (
         len(text) > 1
         and folded(text) not in ("min", "in")
-        and not re.fullmatch(r"\w\W?\d", text)
+        and not re.fullmatch(r"\w\W?\d|dL", text)
         and known_unit(text)
     ):
         return "", text

@@ -174,7 +174,9 @@ RESULTS = {
     "peak": "peak|pico|pic|picco",
     "increase": "increase|aumento|augmentation|anstieg",
 }
-BEFORE_RESULT = r"(?:(?:my|our|the|final|average|avg|mean|measured|calculated|experimental|ball|ball's)\W+)*"
+BEFORE_RESULT = (
+    r"(?:(?:my|y?our|the|final|average|avg|mean|measured|calculated|experimental|ball(?:'?s)?)\W+)*"
+)
 AFTER_RESULT = (
     r"(?:[ _]?(?:avg|average|mean|media|moyenne|exp|of rise|of increase|of (?:the )?ball)| (?:v|is|was))*"
 )

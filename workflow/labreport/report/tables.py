@@ -93,11 +93,18 @@ def parameters(result: Result) -> Table:
         for p in (*series.parameters, *series.derived)
     ]
     head = series.headline
-    widened = any(
-        p.value == head.value and (head.uncertainty or 0) > 1.01 * (p.uncertainty or 0)
-        for p in series.parameters
-    )
-    note = "These ± are plain least squares’. The result and the intervals are wider: see Method." * widened
+
+    def understate(quantities: Sequence[Parameter]) -> bool:
+        return any(
+            p.value == head.value and (head.uncertainty or 0) > 1.01 * (p.uncertainty or 0)
+            for p in quantities
+        )
+
+    note = ""
+    if understate(series.parameters):
+        note = "These ± are plain least squares’. The result and the intervals are wider: see Method."
+    elif understate(series.derived):
+        note = "These ± are the fit’s alone. The result’s is larger: see Method."
     return Table(["Parameter", "Value", f"{percent(result.confidence)} interval"], "lrr", rows, note)
 
 

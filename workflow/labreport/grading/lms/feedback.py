@@ -138,7 +138,7 @@ def _repeats(submissions: dict[str, Submission], present: Container[str]) -> set
     copies = defaultdict(list)
     for path, sender in sent_together(submissions).items():
         if submissions[path].attachment and path in present:
-            copies[sender, submissions[path].attachment].append(path)
+            copies[sender, submissions[path].attachment, submissions[path].original].append(path)
     return {path for same in copies.values() for path in same[1:]}
 
 

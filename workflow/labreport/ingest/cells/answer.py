@@ -40,7 +40,7 @@ class Stated(NamedTuple):
 @lru_cache(maxsize=1024)
 def meaning(label: str) -> str:
     """One name for each quantity: "Our time constant" is "tau". A lone letter keeps its case."""
-    label = re.sub(f"^{BEFORE_RESULT}(?=.)", "", label.strip(), flags=re.IGNORECASE)
+    label = re.sub(f"^{BEFORE_RESULT}(?=.)", "", re.sub("['’‘ʼ]", "", label.strip()), flags=re.IGNORECASE)
     label = re.sub(r"(?<=\w\w) [^\W\d]$|\s*[(\[].*", "", label)  # its symbol, or its unit
     name = found[1] if (found := re.fullmatch(f"(.+?){AFTER_RESULT}", folded(label))) else ""
     if len(name) == 1 and name not in "vτ":
@@ -64,6 +64,7 @@ def own_answer(stated: list[Stated], dataset: Dataset, settings: ReadSettings) -
     """The dataset with the line that answers its experiment: of several, the last with a ±."""
     names = [*_results(dataset.declaration, settings), *ALWAYS_ANSWERS]
     answers = [line for line in stated if meaning(line.label) in names]
+    answers = answers or [line for line in stated if _is_under_another_symbol(line, dataset)]
 
     def rank(line: Stated) -> tuple[bool, bool, bool]:
         _, error, unit = units.parse_measurement(line.text) or (0, None, "")
@@ -77,12 +78,22 @@ def own_answer(stated: list[Stated], dataset: Dataset, settings: ReadSettings) -
     return replace(dataset, answer=best.text, answer_label=best.label) if best else dataset
 
 
+def _is_under_another_symbol(line: Stated, dataset: Dataset) -> bool:
+    """As "Y = 201 ± 3 GPa" for a result E, if nothing else in the experiment could have that unit."""
+    experiment = dataset.declaration
+    _, error, unit = units.parse_measurement(line.text) or (0, None, "")
+    others = [axis.unit for axis in dataset.columns.values()] + [c.unit for c in dataset.constants.values()]
+    fitting = [bool(each and units.factor(unit, each)) for each in (experiment.defaults.get("unit"), *others)]
+    return bool(experiment.result and len(line.label) == 1 and error and fitting[0] and not any(fitting[1:]))
+
+
 def take_answers(grid: Grid, settings: ReadSettings) -> tuple[list[Stated], Grid]:
     """The lines that may be an answer to some experiment, and the grid without them: they are not data."""
     known = [settings.known[settings.experiment]] if settings.experiment else settings.known.values()
     names = {name for each in settings.known.values() for name in _results(each, settings)}
     # "Distance = 1.2 m" may stand for a column, so such a line stays for the later stages.
     columns = {meaning(n) for each in known for key, one in each.columns.items() for n in (key, *one.names)}
+    columns |= {meaning(name) for each in known for name in each.constants if settings.experiment}
     in_words = {meaning(each.quantity) for each in known if " " in each.quantity} - RESULTS.keys()
     places = np.argwhere(grid.kinds == TEXT)
     places = np.concatenate([places[:SEARCHED], places[SEARCHED:][-SEARCHED:]]).tolist()
@@ -100,10 +111,13 @@ def take_answers(grid: Grid, settings: ReadSettings) -> tuple[list[Stated], Grid
         for match in filter(None, (LINE.fullmatch(text), SENTENCE.fullmatch(text))):
             label, unit = match["label"].strip(), match.groupdict().get("unit") or ""
             always = ANSWER.fullmatch(folded(label))
-            if (always or meaning(label) in allowed) and (
+            named = meaning(label) in allowed
+            if (always or named or (len(label) == 1 and "=" in text)) and (
                 found := _answer(grid, row, column, match["rest"] or "", unit)
             ):
-                stated.append(Stated(label, found[0], bool(always) or meaning(label) not in columns))
+                stated.append(
+                    Stated(label, found[0], bool(always) or (named and meaning(label) not in columns))
+                )
                 if stated[-1].taken:
                     taken.append((row, slice(column, found[1])))
                 break

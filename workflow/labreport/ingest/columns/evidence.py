@@ -39,6 +39,12 @@ def unit_fits(header: Header, variable: Variable) -> bool | None:
     return False if other or wanted == NUMBER or (COMPOUND.search(header.unit) and not own_name) else None
 
 
+def is_named_but_unfit(header: Header, variable: Variable) -> bool:
+    """As "Load (N)" is for a load that is declared in kg."""
+    words = [*map(folded, words_of(header.name))]
+    return unit_fits(header, variable) is False and any([folded(name)] == words for name in variable.names)
+
+
 def rank(header: Header, experiment: Experiment, name: str) -> Rank:
     variable = experiment.columns[name]
     fits = unit_fits(header, variable)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from labreport.experiments import GENERIC
 from labreport.ingest.columns.assigning import Assignment
-from labreport.ingest.columns.evidence import Rank
+from labreport.ingest.columns.evidence import Rank, is_named_but_unfit
 from labreport.ingest.columns.pool import Pool
 from labreport.ingest.layout.families import are_axes
 from labreport.ingest.layout.labels import as_setting, labels_of
@@ -79,6 +79,13 @@ def _lacks(pool: Pool, found: Assignment, noun: str) -> tuple[str, str]:
     variable, label = experiment.columns[name], experiment.label(name)
     example = quoted(heading(label, experiment.unit(name)))
     lacks = f", but no {label.lower()}. Add a {noun} {example}"
+    for column in pool.table.columns:
+        if column.is_numeric and is_named_but_unfit(column.header, variable):
+            unit = experiment.unit(name)
+            return (
+                f", but {column.title} is in {column.header.unit}, which does not convert to {unit}. "
+                f"Give the {label.lower()} in a unit such as {unit}."
+            ), ""
     only = len(found.lacking) == 1
     if only and variable.step and _is_alone(pool, found):
         return f"{lacks}.", f"spacing: {variable.step:g} {variable.unit}"

@@ -1,6 +1,8 @@
 """What the lines around a table state: a value that holds for every row, a unit, the stations' spacing."""
 
+import math
 import re
+from collections.abc import Mapping
 
 from labreport import units
 from labreport.experiments.schema import Experiment
@@ -8,9 +10,11 @@ from labreport.experiments.working import Constant
 from labreport.ingest.columns.evidence import Rank, count_said, rank
 from labreport.ingest.headers import known_unit, parse_header, tags_in
 from labreport.ingest.layout.table import Table
+from labreport.ingest.lexicon import is_symbol
 from labreport.ingest.vocabulary import SPACING
 from labreport.wording import folded
 
+SAME, ALIKE = 0.002, 2  # the share within which two values are one, and the factor within which they may be
 STATEMENT = re.compile(
     r"(?P<label>[^\W\d][^=:;]{0,60}?)(?:\s*[=:]\s*|\s+)(?P<value>\d[\d.,]*(?:\s*(?:±|\+/?-)\s*[\d.,]+)?)"
     r"\s*(?P<unit>[^\s\d,;=:]*)"
@@ -44,6 +48,34 @@ def stated_value(table: Table, experiment: Experiment, name: str) -> Constant | 
             ):
                 return Constant(parsed[0], parsed[1], header.unit)
     return None
+
+
+def other_constants(
+    table: Table, experiment: Experiment, used: Mapping[str, Constant]
+) -> dict[str, Constant]:
+    """The values that lines give to the experiment's constants, where they differ by more than rounding.
+
+    A constant has no names, so a line is about it if it has its symbol, or has words and a value of its size.
+    """
+    found = {}
+    for match in (match for line in table.context for match in STATEMENT.finditer(line)):
+        label, text = match["label"].strip(" ,"), match["value"].rstrip(",.")
+        if not (parsed := units.parse_measurement(f"{text} {match['unit'].rstrip('.')}")):
+            continue
+        stated = Constant(*parsed)
+        ratios = {
+            name: stated.value * factor / used[name].value
+            for name in experiment.constants
+            if stated.value * used[name].value > 0 and (factor := units.factor(stated.unit, used[name].unit))
+        }
+        alike = [name for name, ratio in ratios.items() if 1 / ALIKE < ratio < ALIKE]
+        names = [name for name in ratios if name == label.split()[-1]]
+        names = names or alike * bool(stated.unit and not is_symbol(label))
+        if name := min(names, key=lambda name: abs(math.log(ratios[name])), default=""):
+            decimals = len(re.split("[.,]", re.split(r"[\s±+]", text)[0] + ".")[1])
+            if abs(1 - 1 / ratios[name]) > max(SAME, 10**-decimals / 2 / stated.value):
+                found[name] = stated
+    return found
 
 
 def stated_unit(table: Table, dimension: str) -> str:

@@ -1,11 +1,15 @@
 """The questions that a reading leaves. Whatever it cannot account for is one."""
 
+import json
+
 import numpy as np
 
 from labreport import units
 from labreport.dataset import Axis, Dataset
+from labreport.experiments.working import Constant
 from labreport.ingest.columns.evidence import Rank
 from labreport.ingest.columns.matcher import Match, is_covariate
+from labreport.ingest.columns.notes import other_constants
 from labreport.ingest.layout.labels import as_setting
 from labreport.ingest.series.accounting import unexplained
 from labreport.ingest.series.describe import is_counted
@@ -28,9 +32,33 @@ def questions(dataset: Dataset, extracts: list[Extract], run: Run, settings: Rea
         _no_units(dataset, found) or _unlikely_units(dataset),
         _guessed_x(dataset, found, settings),
         _unexplained(dataset, extracts, settings),
+        _own_constants(dataset, found, settings),
         found.question,
     )
     return [finding for finding in asked if finding]
+
+
+def _own_constants(dataset: Dataset, found: Extract, settings: ReadSettings) -> Finding | None:
+    """Whether a student may replace the lab's constants is for the grader to say."""
+    if not dataset.constants or not (
+        own := other_constants(found.match.table, dataset.declaration, dataset.constants)
+    ):
+        return None
+
+    def written(each: Constant) -> str:
+        return with_unit(f"{each.value:.9g}" + f" ± {each.error or 0:.9g}" * bool(each.error), each.unit)
+
+    theirs, ours = (
+        listed(f"{name} = {written(each[name])}" for name in own) for each in (own, dataset.constants)
+    )
+    keys = settings.constants | {name: " ".join(written(each).split()) for name, each in own.items()}
+    return Finding(
+        code="which-constants",
+        title="Which values?",
+        message=f"The file seems to give {theirs}, but the result uses the lab’s {ours}. "
+        "Your grader will choose.",
+        config=f"constants: {json.dumps(keys, ensure_ascii=False)}",
+    )
 
 
 def _per_sample(dataset: Dataset, run: Run) -> Finding | None:
