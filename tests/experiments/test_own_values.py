@@ -38,6 +38,7 @@ def wire(analyze):
     [
         ("L = 0.5 m", (0.5, 0.4)),
         ("Wire length = 195 cm\nDiameter: 0.39 ± 0.01 mm", (1.95, 0.39)),
+        ("d = 0.035 cm", (2.0, 0.35)),
         ("L = 1.99 m", (1.99, 0.4)),
         ("Length of wire 1.05 m", (1.05, 0.4)),
     ],
@@ -48,6 +49,7 @@ def test_other_constants_are_a_question_whose_setting_takes_them(wire, above, th
     assert (asked.status, asked.headline.value) == ("check", approx(modulus()))
     answered = wire(above, **yaml.safe_load(finding.config))
     assert (answered.status, answered.headline.value) == ("ok", approx(modulus(*theirs)))
+    assert answered.headline.uncertainty > 0.02 * answered.headline.value  # the diameter's 1%, twice
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from classroom import csv_text, timings
 from courses import labreport, run, summary, write
 from downloads import NAMES, PHOTO, canvas_entry, canvas_reads, make_zip, moodle_entry, moodle_reads
 from labreport.errors import UserError
-from labreport.grading.lms.feedback import write_feedback
+from labreport.grading.lms.feedback import _repeats, write_feedback
 from labreport.grading.lms.importing import import_zip
 from labreport.grading.pages.bundle import lab_pdf
+from labreport.grading.people.record import Submission
 from pypdf import PdfReader
 
 LATE, AGAIN, ONLY_PHOTO, WITH_PHOTO, WITH_PDF = 1, 2, 3, 4, 5
@@ -109,6 +110,16 @@ def test_who_gets_nothing_is_said(course, tmp_path):
     assert [canvas_reads(name) for name in upload(tmp_path / "up.zip")] == [("aB3xZ", 77)]
     assert "text or link entry): anonymous Qq9." in said
     assert "whose file this is): other/stray.csv." in said
+
+
+def test_only_the_same_upload_is_a_repeat():
+    sent = {
+        f"lab/{path}": Submission(
+            system="Canvas", student="leeann", id="7", attachment=5, original=name, path=path
+        )
+        for path, name in (("a.jpg", "a.jpg"), ("b.csv", "b.csv"), ("b_2.csv", "b.csv"))
+    }
+    assert _repeats(sent, sent) == {"lab/b_2.csv"}
 
 
 def test_a_lab_that_came_from_no_system(course, tmp_path):

@@ -24,7 +24,8 @@ from labreport.settings import ReadSettings
 from labreport.wording import folded
 
 MOST_ROWS, MOST_COLUMNS = 150, 52  # that are shown
-READING = [key for key in ReadSettings.names() if key != "model"]
+# What may be copied to files with the same headers. A student's constants are that student's own.
+READING = [key for key in ReadSettings.names() if key not in ("model", "constants")]
 Sheets = dict[str, Sequence[Sequence[Cell]]]
 
 

@@ -74,7 +74,11 @@ def other_constants(
         if name := min(names, key=lambda name: abs(math.log(ratios[name])), default=""):
             decimals = len(re.split("[.,]", re.split(r"[\s±+]", text)[0] + ".")[1])
             if abs(1 - 1 / ratios[name]) > max(SAME, 10**-decimals / 2 / stated.value):
-                found[name] = stated
+                # Without a ± of its own, it is taken to be as well measured as the lab's.
+                error = (
+                    stated.error or (used[name].error or 0) * stated.value / ratios[name] / used[name].value
+                )
+                found[name] = stated._replace(error=error or None)
     return found
 
 
