@@ -232,6 +232,11 @@ def test_a_reading_near_a_crossing_of_zero_is_no_slipped_decimal(place, is_slip)
     assert result.n == 30 - is_slip
 
 
+def test_no_swap_of_digits_is_finer_than_the_readings():
+    y = spoilt((21.05 + 2.4 * np.arange(9) + noise(9, 0.04)).round(1), p0=21.5)
+    assert "21.05" not in finding(analyze(series(np.arange(9.0), y)), "suspect-point").message
+
+
 def test_a_result_held_by_a_bound_has_no_suspect_point():
     y = spoilt(2 * STATIONS + noise(10, 0.3), _0=18)
     result = analyze(series(STATIONS, y), bounds={"slope": [0, 1]})

@@ -206,6 +206,24 @@ def test_the_columns_of_an_experiment_with_formulas(course):
     assert tab.desk.analysis(ANN).headline.value == pytest.approx(9.8, abs=0.01)
 
 
+def test_a_value_that_the_file_lacks_or_that_differs(course):
+    config = """experiments:
+      ramp: {columns: {t: {names: [time], unit: s}, d: {names: [distance], unit: m}, m: {unit: kg}},
+             constants: {k: 2}, x: t/m, y: d, result: p = k*slope}
+datasets: {"**": {experiment: ramp}}"""
+    tab = Tab(write(course, {"config.yaml": config, f"data/{ANN}": "Time (s),Distance (m)\n1,3\n2,6\n3,9\n"}))
+    assert re.findall(r'name="(constant:\w|._unit)"', tab.open(ANN, "view=cells").text) == [
+        "constant:t",
+        "constant:m",
+        "y_unit",
+        "constant:k",
+    ]
+    tab.do("reading", experiment="ramp", **{"constant:m": "500 g", "constant:k": "4", "constant:t": ""})
+    assert tab.saved() == {"constants": {"m": "500 g", "k": "4"}}
+    assert tab.desk.analysis(ANN).headline.value == pytest.approx(4 * 3 * 0.5)
+    assert 'value="500 g"' in tab.open(ANN, "view=cells").text
+
+
 @pytest.mark.parametrize(
     "config",
     [

@@ -1,5 +1,7 @@
 """What a student writes around the table of a declared experiment. The wire is synthetic."""
 
+import re
+
 import numpy as np
 import pytest
 import yaml
@@ -91,3 +93,70 @@ def test_the_right_name_with_the_wrong_unit_is_said(wire):
 def test_the_table_says_that_it_lacks_the_constants_errors(wire):
     assert "The result’s is larger" in parameters(wire()).note
     assert not parameters(wire(constants={"d": "0.4 mm"})).note
+
+
+SECONDS, CELSIUS = np.arange(0, 360, 60), np.array([21.0, 24.6, 28.1, 31.8, 35.3, 38.9])
+HEAT = 50 / 0.2 / np.polyfit(SECONDS, CELSIUS, 1)[0]
+
+
+@pytest.fixture
+def heat(analyze):
+    def read(above="Mass = 200 g", unit="°C", degrees=CELSIUS, once="", t=None, m=None, **settings):
+        columns = {
+            "t": {"names": ["time"], "unit": "s", **(t or {})},
+            "T": {"names": ["temperature"], "unit": "°C"},
+            "m": {"names": ["mass"], "unit": "kg", **(m or {})},
+        }
+        declared = {"columns": columns, "constants": {"P": "50 ± 0.5 W"}, "x": "t/m", "y": "T"}
+        declared |= {"result": "c = P/slope", "unit": "J/(kg K)"}
+        rows = [f"{s},{d:.3f}" for s, d in zip(SECONDS, degrees, strict=True)]
+        header = f"Time (s),Temperature ({unit})" + ",Mass (g)" * bool(once)
+        text = "\n".join([above, header, f"{rows[0]},{once}", *rows[1:]])
+        return analyze(text, experiments={"heat": declared}, experiment="heat", **settings)
+
+    return read
+
+
+@pytest.mark.parametrize("t", [{}, {"exact": True}])
+@pytest.mark.parametrize("m", [{}, {"exact": True}, {"default": 0.3}, {"default": 0.3, "exact": True}])
+@pytest.mark.parametrize("file", [{}, {"above": "Mass of water (g),200\n"}, {"above": "", "once": "200"}])
+def test_a_value_measured_once_counts_however_it_is_declared_or_written(heat, t, m, file):
+    result = heat(**file, t=t, m=m)
+    assert (result.status, result.n, result.headline.value) == ("ok", 6, approx(HEAT))
+
+
+@pytest.mark.parametrize("t", [{}, {"exact": True}])
+def test_a_value_that_is_not_given(heat, t):
+    assert heat("", t=t, m={"default": 0.4}).headline.value == approx(HEAT / 2)
+    assert heat("", t=t, constants={"m": "200 g"}).headline.value == approx(HEAT)
+    [finding] = heat("", t=t).findings
+    assert "“Mass = … kg” above the table" in finding.message and not finding.config
+
+
+def test_a_constant_in_a_form(heat):
+    assert "P = 45" in heat("Mass (g),200\nPower (W),45\n").findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("unit", "degrees"),
+    [("C", CELSIUS), ("deg C", CELSIUS), ("F", CELSIUS * 1.8 + 32), ("k", CELSIUS + 273.15)],
+)
+def test_a_temperature_without_its_degree_sign(heat, unit, degrees):
+    assert heat(unit=unit, degrees=degrees).headline.value == approx(HEAT)
+
+
+@pytest.mark.parametrize(
+    ("unit", "joules"),
+    [(unit, 1) for unit in ("J/(kg K)", "J/(kg·K)", "J/kg/K", "J/kg°C", "J/kgK", "J/(kg °C)", "J kg^-1 K^-1")]
+    + [("kJ/(kg·K)", 1000), ("J/g°C", 1000), ("cal/g°C", 4184)],
+)
+@pytest.mark.parametrize("joint", [" = ", ":,"])
+def test_an_answer_in_any_spelling_of_a_compound_unit(heat, unit, joules, joint):
+    claim = heat(f"Mass = 200 g\nAnswer{joint}{HEAT / joules:.4g} {unit}").claim
+    assert claim.follows, claim.message
+
+
+def test_the_result_without_a_stray_point_keeps_the_constants_error(heat):
+    degrees = (21 + 0.06 * SECONDS + [0.0, 0.01, 0.5, -0.01, 0.0, 0.01]).round(2)
+    [finding] = [each for each in heat(degrees=degrees).findings if each.code == "suspect-point"]
+    assert re.search(r"Without this point, c = 41\d\d ± 4[12] J", finding.message)  # the power's 1%

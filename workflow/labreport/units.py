@@ -83,6 +83,10 @@ SHORTHAND = {
 SCALES = ("°C", "°F")  # whose zero is not nothing
 PINT_NAMES = {"°": "degree", "°C": "delta_degC", "°F": "delta_degF"}
 
+DEGREES = {"c": "°C", "f": "°F", "k": "K"}  # in a column of temperatures
+FACTORS = {*SPELLINGS, "J", "kJ", "cal", "K", "W", "Pa"}  # between which a space multiplies
+PER_DEGREE = re.compile(r"(?:(?<=g)|(?<=mol))-?(?=[°º]C$|K$)")  # J/kg°C, J/molK
+
 RAISED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 TO_RAISED = str.maketrans("-0123456789", RAISED)
 TO_PLAIN = str.maketrans(RAISED + "−μ", "-0123456789-µ")
@@ -107,8 +111,9 @@ def _powers(text: str) -> dict[str, float]:
         part = part.strip()
         if part.startswith("(") or part.count(")") > part.count("("):
             part = part.strip("()")
+        part = PER_DEGREE.sub("·", part)
         factors = [_factor_powers(piece, len(text) > 2) for piece in re.split(r"[\s·⋅*.]+", part) if piece]
-        if len(factors) > 1 and "·" not in part and not all(set(f) <= SPELLINGS.keys() for f in factors):
+        if len(factors) > 1 and "·" not in part and not all(set(f) <= FACTORS for f in factors):
             factors = [{part: 1}]
         for found in factors:
             for unit, power in found.items():
@@ -154,6 +159,8 @@ def standard(text: str) -> str:
 def spelled(text: str, like: str = "") -> str:
     """The standard spelling. Case does not matter in a unit that is known to have the dimension `like`."""
     lower = text.strip().lower().translate(TO_PLAIN)
+    if like == "[temperature]" and (letter := re.sub(r"^(?:deg(?:rees?)?\.?|[°ºo]) ?", "", lower)) in DEGREES:
+        return DEGREES[letter]
     choices = map(standard, (text, lower, lower[:-1] + lower[-1:].upper()) if like else ())
     return next((unit for unit in choices if is_spelled(unit) and dimension(unit) == like), standard(text))
 
@@ -244,6 +251,12 @@ def _number(digits: str, *tens: str | None) -> float:
     return float(f"{digits.rstrip('.').replace(',', '.')}e{power}")
 
 
+def _unwrapped(unit: str) -> str:
+    """Without the brackets around it, but with those of J/(kg K)."""
+    unit = unit.strip("[]() .")
+    return unit + ")" * (unit.count("(") > unit.count(")"))
+
+
 def parse_measurement(text: str | float) -> tuple[float, float | None, str] | None:
     """The value, uncertainty and unit of "1.5 ± 0.1 m/s", "1,5 +/- 0,1", "1.52(3)" or "1.5 m/s ± 2%"."""
     if not isinstance(text, str):
@@ -264,7 +277,7 @@ def parse_measurement(text: str | float) -> tuple[float, float | None, str] | No
             error = abs(_number(match["error"], match["error_ten"], match["ten"]))
     except ValueError:
         return None
-    first, last = (standard((match[name] or "").strip("[]() .")) for name in ("first_unit", "unit"))
+    first, last = (standard(_unwrapped(match[name] or "")) for name in ("first_unit", "unit"))
     if first and last and error and not match["percent"]:
         scale = factor(last, first)
         error = None if scale is None else error * scale

@@ -39,13 +39,16 @@ class Cause(NamedTuple):
     doubt: float  # added to the repaired point's miss, in standard errors, to prefer the likelier slip
 
 
-def _retyped(value: float) -> Iterator[tuple[str, float, float]]:
+def _retyped(value: float, column: np.ndarray) -> Iterator[tuple[str, float, float]]:
     for power in (1, -1, 2, -2, 3, -3):
         yield "decimal", float(f"{value * 10.0**power:.12g}"), (abs(power) - 1) / 2
     yield "sign", -value, 2.0
     text = f"{value:.8g}"
     if "e" not in text:
-        text += "0" if "." in text else ".0"  # a spreadsheet drops the zero that ends 4.30
+        if (np.abs(column.round(len(text.partition(".")[2])) - column) > 1e-9 * np.abs(column)).any():
+            text += (
+                "0" if "." in text else ".0"
+            )  # a spreadsheet drops the zero of 4.30, where others have a digit
         digits = [i for i, character in enumerate(text) if character.isdigit()]
         for i, j in pairwise(digits):
             swapped = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
@@ -56,7 +59,7 @@ def _repairs(plan: Plan, one: FittedSeries, i: int, key: str) -> Iterator[tuple[
     """Each slip in the student's cell: its code, the repaired reading, that on the axis, and its doubt."""
     dataset, at = plan.dataset, int(one.points.index[i])
     axis, values = dataset.own(one.series, key)
-    slips, typed, doubts = zip(*_retyped(float(values[at])), strict=True)
+    slips, typed, doubts = zip(*_retyped(float(values[at]), values), strict=True)
     placed = retyped(dataset, one.series, getattr(dataset, key), at, np.array(typed)).tolist()
     return zip(slips, (written(axis, value) for value in typed), placed, doubts, strict=True)
 

@@ -16,6 +16,7 @@ from labreport.fit.exclusions import only
 from labreport.fit.fitted import errors_at
 from labreport.fit.screen import STRAY
 from labreport.fit.series import FittedSeries
+from labreport.fit.shared import uncertain
 from labreport.result import Finding
 from labreport.wording import listed, sentence
 
@@ -103,7 +104,11 @@ def _effect(case: Case, which: set[int], words: str) -> str:
             f"{words}, {plan.name_of(s)} gives {plan.amount(fitted[s].headline)} instead of "
             f"{plan.amount(case.fitted[s].headline)}."
         )
-    now = f"{words}, {before.headline.symbol} = {plan.amount(after.estimate)}"
+    estimate = after.estimate
+    if uncertain(plan):  # the constants' share of the ± stays, with or without the points
+        share = max(before.estimate.error**2 - combine(plan, case.fitted).estimate.error ** 2, 0)
+        estimate = estimate._replace(error=math.sqrt(estimate.error**2 + share))
+    now = f"{words}, {before.headline.symbol} = {plan.amount(estimate)}"
     if before.headline.value is None:
         return f"{now}; as it stands there is no result."
     unbounded = ", whose interval is unbounded" * math.isinf(before.estimate.high - before.estimate.low)

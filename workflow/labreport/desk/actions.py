@@ -19,7 +19,8 @@ REASON = "the grader’s choice"
 TEXTS = ("x_unit", "y_unit", "spacing", "cells", "sheet", "decimal", "times")
 LISTS = ("stations", "x_values")
 ROLES = ("x", "y", "series")
-COLUMN = "column:"  # begins the name of the field for one of an experiment's `columns`
+# Each begins the name of the field for one entry of that setting.
+ENTRIES = {"column": "columns", "constant": "constants"}
 
 
 class Click(NamedTuple):
@@ -150,7 +151,6 @@ def _model(click: Click) -> Keys:
 def _reading(click: Click) -> Keys:
     """Only the fields that were changed: a name in config.yaml has no box to tick."""
     changes: Keys = {}
-    columns = dict(click.now.get("columns", {}))
     for field in click.form.getlist("changed") or [*TEXTS, *LISTS, *click.form]:
         letters: Any = click.form.getlist(field)
         letters = letters[0] if len(letters) == 1 else letters or None
@@ -160,9 +160,9 @@ def _reading(click: Click) -> Keys:
             changes[field] = numbers(click.text(field)) or None
         elif field in ROLES:
             changes[field] = letters
-        elif field.startswith(COLUMN):
-            columns[field.removeprefix(COLUMN)] = letters
-            changes["columns"] = {name: where for name, where in columns.items() if where}
+        elif key := ENTRIES.get(field.partition(":")[0]):
+            entries = dict(changes.get(key, click.now.get(key)) or {}) | {field.partition(":")[2]: letters}
+            changes[key] = {name: value for name, value in entries.items() if value}
     if any(changes.get(key) for key in (*ROLES, "columns", *LISTS, "spacing")):
         changes["experiment"] = click.text("experiment") or None
     return changes

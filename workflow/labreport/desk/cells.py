@@ -11,7 +11,6 @@ import numpy as np
 from labreport.analysis import Analysis
 from labreport.course import DATA, MAX_FILE_BYTES, is_followed
 from labreport.dataset import column_letters
-from labreport.desk.actions import COLUMN
 from labreport.desk.queue import Item
 from labreport.desk.state import Desk, Keys
 from labreport.experiments.schema import Experiment
@@ -99,7 +98,7 @@ def roles(experiment: Experiment, now: Keys, grid: RawGrid) -> list[Role]:
         own = [Role(key, experiment.label(getattr(experiment, key)), letters(now.get(key))) for key in "xy"]
     else:
         columns = now.get("columns", {})
-        own = [Role(COLUMN + n, experiment.label(n), letters(columns.get(n))) for n in experiment.columns]
+        own = [Role(f"column:{n}", experiment.label(n), letters(columns.get(n))) for n in experiment.columns]
     return [*own, Role("series", experiment.series.capitalize(), letters(now.get("series")))]
 
 

@@ -134,10 +134,13 @@ class Experiment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
                 Way(replaced(way.x, words), replaced(way.y, words), kept, way.steps | steps)
             )
 
-    def sources(self, way: Way, without: Container[str] = ()) -> tuple[str, str]:
+    def sources(self, way: Way, without: Container[str] = (), steady: Container[str] = ()) -> tuple[str, str]:
         """The columns whose cells stand for x and for y: measured ones, and not the same one if it can be."""
         xs, ys = (
-            sorted(self.columns_in(formula), key=lambda name: (name in without, self.columns[name].exact))
+            sorted(
+                self.columns_in(formula),
+                key=lambda name: (name in without, name in steady, self.columns[name].exact),
+            )
             for formula in (way.x, way.y)
         )
         return next(((x, y) for x in xs for y in ys if x != y), (xs[0], ys[0]))

@@ -124,6 +124,13 @@ def take_answers(grid: Grid, settings: ReadSettings) -> tuple[list[Stated], Grid
     return stated, grid.without(taken) if taken else grid
 
 
+def _is_only_a_unit(text: str) -> bool:
+    """And not the start of a remark."""
+    if " " in text:
+        return bool(re.search("[/^-]", text) and units.dimension(text))
+    return "/" in text or len(text) < 4
+
+
 def _answer(grid: Grid, row: int, column: int, text: str, unit: str) -> tuple[str, int] | None:
     """The measurement that starts in a label's cell or the next ones, and the column after its last cell."""
     after = range(column + 1, grid.cells.shape[1])
@@ -146,11 +153,7 @@ def _answer(grid: Grid, row: int, column: int, text: str, unit: str) -> tuple[st
             joint = "," if split else " ± "
         text = f"{text}{joint}{part}".strip()
         parsed = units.parse_measurement(text)
-        if (
-            parsed
-            and len(parsed[2].split()) <= 1
-            and ("/" in parsed[2] or not parsed[2] or len(parsed[2]) < 4)
-        ):
+        if parsed and _is_only_a_unit(parsed[2]):
             best = (text, index + 1)
     parsed = units.parse_measurement(best[0]) if best else None
     if not best or not parsed or parsed[2] in ("Hz", "fps"):

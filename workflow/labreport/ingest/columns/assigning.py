@@ -125,8 +125,16 @@ def _assign_way(search: Search, way: Way) -> Assignment:
         for name in draft.lacking
         if (value := experiment.columns[name].default) is not None
     }
-    return _one_name_each(
-        search, replace(draft, constants=draft.constants | defaults, assumed=tuple(defaults))
+    draft = replace(draft, constants=draft.constants | defaults, assumed=tuple(defaults))
+    # An axis is known by the cells of a column that varies, and not by a mass that is written once.
+    steady = [name for name in draft.found if not (_varies(draft, name) or draft.found[name].told)]
+    x, y = experiment.sources(way, draft.constants, steady)
+    return _one_name_each(search, replace(draft, x=x, y=y))
+
+
+def _varies(draft: Assignment, name: str) -> bool:
+    return name in draft.found and any(
+        column.count > 1 and column.varies for column in draft.found[name].columns
     )
 
 
@@ -217,7 +225,10 @@ def _with_values(search: Search, draft: Assignment) -> Assignment:
         left = [
             [n for n in experiment.columns_in(axis) if n not in (name, *constants)] for axis in (way.x, way.y)
         ]
-        measured = all(any(not experiment.columns[each].exact for each in names) for names in left)
+        measured = all(
+            any(_varies(draft, each) or not experiment.columns[each].exact for each in names)
+            for names in left
+        )
         if measured and (value := stated_value(search.pool.table, experiment, name)):
             constants[name] = value
     x, y = experiment.sources(way, without=constants)

@@ -91,6 +91,10 @@ def _lacks(pool: Pool, found: Assignment, noun: str) -> tuple[str, str]:
         return f"{lacks}.", f"spacing: {variable.step:g} {variable.unit}"
     if only and variable.numbered and name == found.x and (times := _x_values(pool)):
         return f"{lacks}.", times
+    axes = (experiment.columns_in(axis) for axis in (found.way.x, found.way.y))
+    if only and all(set(names) & found.found.keys() for names in axes):
+        line = quoted(f"{label} = … {experiment.unit(name)}".strip())
+        return f"{lacks}, or if it never changed, a line {line} above the table.", ""
     named = _x_and_y(pool)
     return (
         f", but no {noun} is named as the {label.lower()}. Add or rename one, as {example}."

@@ -60,7 +60,9 @@ def other_constants(
     found = {}
     for match in (match for line in table.context for match in STATEMENT.finditer(line)):
         label, text = match["label"].strip(" ,"), match["value"].rstrip(",.")
-        if not (parsed := units.parse_measurement(f"{text} {match['unit'].rstrip('.')}")):
+        header = parse_header(label, table.lexicon)
+        label, unit = (label, match["unit"].rstrip(".")) if match["unit"] else (header.name, header.unit)
+        if not (parsed := units.parse_measurement(f"{text} {unit}")):
             continue
         stated = Constant(*parsed)
         ratios = {

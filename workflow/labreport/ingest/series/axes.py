@@ -108,7 +108,10 @@ def with_all_errors(runs: list[Run]) -> list[Run]:
 
 
 def with_formulas(dataset: Dataset, way: Way, stated: dict[str, Constant], settings: ReadSettings) -> Dataset:
-    """With the axes that the experiment works out from the columns. `stated` are those given once."""
+    """With the axes that the experiment works out from the columns, of which the reader chose the first two.
+
+    `stated` are the variables that are given once.
+    """
     experiment = dataset.declaration
     for name, axis in dataset.columns.items():
         _conversion(experiment, name, axis.unit)
@@ -134,7 +137,10 @@ def with_formulas(dataset: Dataset, way: Way, stated: dict[str, Constant], setti
             source=source,
         )
         for text, each, source in zip(
-            (experiment.x, experiment.y), found, experiment.sources(way, stated), strict=True
+            (experiment.x, experiment.y),
+            found,
+            experiment.sources(way, stated, [*dataset.columns][2:]),
+            strict=True,
         )
     )
     return replace(dataset, x=x, y=y, constants=constants, steps=way.steps)
