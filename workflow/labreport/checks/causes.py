@@ -45,10 +45,9 @@ def _retyped(value: float, column: np.ndarray) -> Iterator[tuple[str, float, flo
     yield "sign", -value, 2.0
     text = f"{value:.8g}"
     if "e" not in text:
+        # A spreadsheet drops the zero that ends 4.30, which shows if other readings have more digits.
         if (np.abs(column.round(len(text.partition(".")[2])) - column) > 1e-9 * np.abs(column)).any():
-            text += (
-                "0" if "." in text else ".0"
-            )  # a spreadsheet drops the zero of 4.30, where others have a digit
+            text += "0" if "." in text else ".0"
         digits = [i for i, character in enumerate(text) if character.isdigit()]
         for i, j in pairwise(digits):
             swapped = text[:i] + text[j] + text[i + 1 : j] + text[i] + text[j + 1 :]
