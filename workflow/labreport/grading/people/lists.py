@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Container
+from functools import lru_cache
 from pathlib import Path
 
 from labreport.course import LISTS, list_file
@@ -24,6 +25,7 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", "".join(c for c in folded(text) if unicodedata.category(c)[0] != "M"))
 
 
+@lru_cache(maxsize=2**16)
 def squashed(text: str) -> str:
     """Close to how Canvas writes a name: garciajose for "García, José"."""
     return "".join(words(text))
