@@ -75,6 +75,14 @@ def test_an_answer_under_any_of_its_names(wire, label):
     assert wire(below=f"\n{label} = {modulus():.0f} ± 4 GPa").claim.follows
 
 
+@pytest.mark.parametrize("line", ["Modulus,200,GPa", "Average modulus,200,±,4,GPa", "Modulus (GPa),200"])
+def test_an_answer_spread_over_cells(analyze, line):
+    rows = "".join(f"{m},{e}\n" for m, e in zip(MASSES, EXTENSIONS, strict=True))
+    declared = {"wire": WIRE | {"quantity": "modulus"}}
+    result = analyze(f"Mass (kg),Extension (mm)\n{rows}{line}", experiments=declared, experiment="wire")
+    assert (result.claim.follows, result.n, result.data.left_out) == (True, 5, ())
+
+
 @pytest.mark.parametrize("line", ["Y = 200 GPa", "Y = 2.0 ± 0.1 kg", "Book value = 200 ± 5 GPa"])
 def test_other_lines_are_no_answer(wire, line):
     assert wire(below=f"\n{line}").claim is None

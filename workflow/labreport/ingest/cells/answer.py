@@ -13,6 +13,7 @@ from labreport.dataset import Dataset
 from labreport.experiments.schema import Experiment
 from labreport.ingest.cell import NUMBER, TEXT
 from labreport.ingest.cells.grid import Grid
+from labreport.ingest.lexicon import is_symbol
 from labreport.ingest.vocabulary import AFTER_RESULT, ALWAYS_ANSWERS, ANSWER, BEFORE_RESULT, RESULTS
 from labreport.models.catalogue import MODELS
 from labreport.models.formula import CONSTANTS, FUNCTIONS, names_in
@@ -106,8 +107,14 @@ def take_answers(grid: Grid, settings: ReadSettings) -> tuple[list[Stated], Grid
         if inside or len(text) > LONGEST or repeats[grid.cells[row, column]] > 1:
             continue
         # Without a sign or a unit, "a" or "g" beside a number may be the name of a row.
-        beside = grid.text(row, column + 1) if column + 1 < grid.cells.shape[1] else ""
-        allowed = names if re.search(r"[=≈:(\[]| is ", text + beside[:1]) else in_words
+        beside, after = (
+            grid.text(row, at) if at < grid.cells.shape[1] else "" for at in (column + 1, column + 2)
+        )
+        signed = re.search(r"[=≈:(\[]| is ", text + beside[:1])
+        with_unit = not is_symbol(text) and (
+            after[:1] == "±" or (after[:1].isalpha() and units.dimension(after))
+        )
+        allowed = names if signed or with_unit else in_words
         for match in filter(None, (LINE.fullmatch(text), SENTENCE.fullmatch(text))):
             label, unit = match["label"].strip(), match.groupdict().get("unit") or ""
             always = ANSWER.fullmatch(folded(label))
