@@ -142,7 +142,10 @@ def test_a_value_that_is_not_given(heat, t):
 
 
 def test_a_constant_in_a_form(heat):
-    assert "P = 45" in heat("Mass (g),200\nPower (W),45\n").findings[0].message
+    assert (
+        "P = 45 W, but the result uses the lab’s P = 50 W."
+        in heat("Mass (g),200\nPower (W),45\n").findings[0].message
+    )
 
 
 @pytest.mark.parametrize(

@@ -49,12 +49,13 @@ def _own_constants(dataset: Dataset, found: Extract, settings: ReadSettings) -> 
         return with_unit(f"{each.value:.9g}" + f" ± {each.error or 0:.9g}" * bool(each.error), each.unit)
 
     theirs, ours = (
-        listed(f"{name} = {written(each[name])}" for name in own) for each in (own, dataset.constants)
+        listed(f"{name} = {written(each[name]._replace(error=None))}" for name in own)
+        for each in (own, dataset.constants)
     )
     keys = settings.constants | {name: " ".join(written(each).split()) for name, each in own.items()}
     return Finding(
         code="which-constants",
-        title="Which values?",
+        title="Other constants",
         message=f"The file seems to give {theirs}, but the result uses the lab’s {ours}. "
         "Your grader will choose.",
         config=f"constants: {json.dumps(keys, ensure_ascii=False)}",
